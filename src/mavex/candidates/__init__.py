@@ -1,0 +1,1 @@
+"""Stage 1: answer candidates, and the backbone features from the same pass."""

@@ -1,0 +1,62 @@
+"""BLIP-VQA as a generator, and as the backbone."""
+
+import json
+import re
+from typing import ClassVar
+
+import numpy as np
+
+from mavex.candidates.generator import PHOTOS_REMEMBERED
+from mavex.candidates.tree import AnswerTree, Tokens
+from mavex.inference.engine import Engine, Network
+from mavex.inference.pretrained import Models
+from mavex.inference.tokens import load_tokenizer
+from mavex.photos import Photo
+from mavex.recent import Recent
+from mavex.records import Array, Backbone
+
+# WordPiece decodes "mcdonald's" as "mcdonald ' s", and "2.5" as "2. 5".
+_SPLIT_MARKS = re.compile(r" ?(['/-]) ?|(?<=\d) ?([.:,]) (?=\d)|(\$) ")
+
+
+class Blip:
+    networks: ClassVar[tuple[Network, ...]] = (
+        Network("blip", "BlipVision"),
+        Network("blip", "BlipEncoder"),
+        Network("blip", "BlipDecoder"),
+    )
+    memorised: ClassVar[frozenset[str]] = frozenset()
+
+    def __init__(self, engine: Engine, models: Models) -> None:
+        folder = models.folder("blip")
+        config = json.loads((folder / "config.json").read_bytes())
+        self._side = config["vision_config"]["image_size"]
+        self._start, self._end = config["text_config"]["bos_token_id"], config["text_config"]["sep_token_id"]
+        self._tokenizer = load_tokenizer(folder, config["text_config"]["max_position_embeddings"])
+        self._see, self._encode, self._decode = (engine.load(network, folder) for network in self.networks)
+        self._patches: Recent[str, Array] = Recent(PHOTOS_REMEMBERED)
+        self._encoded: Recent[tuple[str, str], tuple[Backbone, Array]] = Recent(1)
+
+    def read(self, photo: Photo, question: str) -> AnswerTree:
+        memory = self._encode_question(photo, question)[1]
+        return AnswerTree(
+            lambda *step: self._decode(*step, memory), [self._start], memory[:, :, :0], lambda _: [self._end]
+        )
+
+    def backbone(self, photo: Photo, question: str) -> Backbone:
+        return self._encode_question(photo, question)[0]
+
+    def spell(self, answer: str) -> Tokens:
+        return tuple(self._tokenizer.encode(answer, add_special_tokens=False).ids)
+
+    def text(self, tokens: Tokens) -> str:
+        return _SPLIT_MARKS.sub(r"\1\2\3", self._tokenizer.decode(tokens)).removeprefix("##").strip(" .")
+
+    def _encode_question(self, photo: Photo, question: str) -> tuple[Backbone, Array]:
+        def encode() -> tuple[Backbone, Array]:
+            patches = self._patches.get(photo.digest, lambda: self._see(photo.pixels(self._side))[0])
+            encoding = self._tokenizer.encode(question)
+            tokens, memory = self._encode(np.array(encoding.ids), np.arange(len(encoding)), patches)
+            return Backbone(tokens.astype(np.float16), np.array(encoding.offsets, np.int16)), memory
+
+        return self._encoded.get((photo.digest, question), encode)

@@ -1,0 +1,43 @@
+"""The settings of a run. Each section is defined beside the code that it configures."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from mavex.candidates.settings import CandidateSettings
+from mavex.errors import MavexError
+from mavex.inference.settings import InferenceSettings, ModelNames
+from mavex.retrieval.settings import RetrievalSettings
+from mavex.settings import Settings
+from mavex.validator.settings import DecisionSettings, TrainingSettings
+
+
+class Config(Settings, frozen=True):
+    models: ModelNames = ModelNames()
+    inference: InferenceSettings = InferenceSettings()
+    candidates: CandidateSettings = CandidateSettings()
+    retrieval: RetrievalSettings = RetrievalSettings()
+    training: TrainingSettings = TrainingSettings()
+    decision: DecisionSettings = DecisionSettings()
+    shards: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 2
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "paper": {"training": {"hidden": 512}, "decision": {"rule": "paper"}},
+}
+
+
+def load_config(path: Path | None = None, preset: str = "default") -> Config:
+    """The preset, with the YAML file's settings on top."""
+    if preset not in PRESETS:
+        raise MavexError(f"there is no preset {preset!r}; choose from {', '.join(PRESETS)}")
+    try:
+        given = (msgspec.yaml.decode(path.read_bytes(), type=dict[str, Any] | None) if path else None) or {}
+        for name, section in PRESETS[preset].items():
+            if isinstance(given.setdefault(name, {}), dict):
+                given[name] = section | given[name]
+        return msgspec.convert(given, Config, strict=False)
+    except msgspec.MsgspecError as error:
+        raise MavexError(f"{path}: {' '.join(str(error).split())}") from None

@@ -1,0 +1,39 @@
+"""A-OKVQA in its official layout. No generator was trained on its val split, so that is the calibration split."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from mavex.data.table import Row, read_json, text_or_none
+from mavex.records import Split
+
+ROLES: dict[str, Split] = {"train": "train", "val": "calibration"}
+
+
+class _Entry(Struct):
+    question_id: int | str | None = None
+    image_id: int | None = None
+    question: str | None = None
+    direct_answers: tuple[str, ...] | None = None
+    difficult_direct_answer: bool = False
+
+
+def read_aokvqa(data: Path) -> Iterator[Row]:
+    folder = data / "aokvqa"
+    for name, split in ROLES.items():
+        path = folder / f"aokvqa_v1p0_{name}.json"
+        for number, entry in enumerate(read_json(path, list[_Entry]) if path.exists() else [], 1):
+            yield Row(
+                place=f"{path.relative_to(data)} row {number}",
+                split=split,
+                origin=f"aokvqa/{name}",
+                id=text_or_none(entry.question_id),
+                question=entry.question,
+                image_id=entry.image_id,
+                photo=None
+                if entry.image_id is None
+                else str(folder / "images" / f"{name}2017" / f"{entry.image_id:012}.jpg"),
+                answers=entry.direct_answers or None,
+                difficult=entry.difficult_direct_answer,
+            )

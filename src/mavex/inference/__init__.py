@@ -1,0 +1,1 @@
+"""Pretrained models and the engines that run them."""

@@ -1,0 +1,73 @@
+"""An engine runs networks. Each network is written once, as a torch module, and every engine runs that module."""
+
+import importlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, TypeAlias
+
+from mavex.home import Home
+from mavex.inference.settings import InferenceSettings
+from mavex.records import Array
+
+if TYPE_CHECKING:
+    from mavex.inference.networks.module import NetworkModule
+
+Run: TypeAlias = Callable[..., tuple[Array, ...]]
+
+
+@dataclass(frozen=True)
+class Network:
+    """A class in `networks/<role>.py`, named rather than imported so that a converted network loads without it.
+
+    An `exact` network stays in float32 at every precision.
+    """
+
+    role: str
+    name: str
+    exact: bool = False
+
+    @property
+    def source(self) -> Path:
+        return Path(__file__).parent / "networks" / f"{self.role}.py"
+
+    def build(self, folder: Path) -> "NetworkModule":
+        module: NetworkModule = getattr(importlib.import_module(f"mavex.inference.networks.{self.role}"), self.name)(
+            folder
+        )
+        return module.eval().requires_grad_(False)
+
+
+class Engine(Protocol):
+    @property
+    def precision(self) -> str:
+        """Names the engine and its number formats. Stored work is keyed by it."""
+
+    def prepare(self, network: Network, folder: Path) -> object:
+        """Do the slow one-off work for the model in `folder`, so that `load` is quick."""
+
+    def load(self, network: Network, folder: Path) -> Run:
+        """The network as a function from arrays to arrays."""
+
+
+def choose_engine(home: Home, settings: InferenceSettings, threads: int | None = None) -> Engine:
+    reduced = settings.precision == "auto"
+    if settings.engine == "torch" or (settings.engine == "auto" and choose_device() != "cpu"):
+        from mavex.inference.torch_engine import TorchEngine
+
+        return TorchEngine(choose_device(), reduced, threads)
+    from mavex.inference.openvino_engine import OpenVinoEngine
+
+    return OpenVinoEngine(home.cache / "openvino", reduced, threads)
+
+
+def choose_device() -> str:
+    import ctypes
+
+    try:  # without a driver there is no need to spend a second on importing torch
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return "cpu"
+    import torch
+
+    return "cuda" if torch.cuda.is_available() else "cpu"

@@ -1,0 +1,27 @@
+"""Tokenizers, set up so that users' text stays text."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from mavex.records import Array
+
+
+def load_tokenizer(folder: Path, max_length: int | None = None) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    # "[SEP]" or "<image>" in a question is spelt out, not read as a control token.
+    tokenizer.encode_special_tokens = True
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    if max_length:
+        tokenizer.enable_truncation(max_length)
+    return tokenizer
+
+
+def pad(rows: Sequence[Sequence[int]], value: int, length: int | None = None) -> Array:
+    padded = np.full((len(rows), length or max(map(len, rows))), value, np.int64)
+    for target, row in zip(padded, rows, strict=True):
+        target[: len(row)] = row
+    return padded

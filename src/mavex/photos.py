@@ -1,0 +1,59 @@
+"""The one photo decoder, for training and serving: it gives the pixels that a viewer shows."""
+
+import io
+import warnings
+from functools import cached_property
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from mavex.digests import digest_bytes
+from mavex.errors import InvalidInputError
+from mavex.limits import MAX_PHOTO_PIXELS, check_photo_size
+from mavex.records import Array
+
+# Pillow opens many more formats, some through outside programs.
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
+LARGEST_MODEL_INPUT = 768
+
+
+class Photo:
+    """An encoded photo. It is decoded on first use, so a cache hit on its digest decodes nothing."""
+
+    def __init__(self, content: bytes) -> None:
+        check_photo_size(len(content))
+        self._content = content
+        self.digest = digest_bytes(content)
+
+    @cached_property
+    def image(self) -> Image.Image:
+        return decode(self._content)
+
+    def pixels(self, side: int, resample: Image.Resampling = Image.Resampling.BICUBIC) -> Array:
+        """The photo stretched to a square, as uint8 [1, side, side, 3]."""
+        return np.array(self.image.resize((side, side), resample))[None]
+
+
+def decode(content: bytes) -> Image.Image:
+    too_large = InvalidInputError(f"the photo has more than {MAX_PHOTO_PIXELS:,} pixels")
+    try:
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            image = Image.open(io.BytesIO(content), formats=FORMATS)
+        if image.width * image.height > MAX_PHOTO_PIXELS:
+            raise too_large
+        image.draft(None, (LARGEST_MODEL_INPUT, LARGEST_MODEL_INPUT))
+        return _as_shown(ImageOps.exif_transpose(image))
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except Image.UnidentifiedImageError:
+        raise InvalidInputError(f"the photo is not a {', '.join(FORMATS[:-1])} or {FORMATS[-1]} file") from None
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise InvalidInputError(f"the photo cannot be decoded: {error}") from None
+
+
+def _as_shown(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I;16"):
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert("RGB")

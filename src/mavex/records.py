@@ -1,0 +1,101 @@
+"""What a question becomes on its way to an answer: `Question`, `Proposal`, `Knowledge`, then `Answer`."""
+
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from msgspec import Struct
+
+from mavex.answers import Evidence
+
+Array: TypeAlias = np.ndarray[Any, Any]
+Split: TypeAlias = Literal["train", "calibration", "test"]
+SPLITS: tuple[Split, ...] = ("train", "calibration", "test")
+TEXT_SOURCES = ("wikipedia", "conceptnet")
+IMAGES = "images"
+SOURCES = (*TEXT_SOURCES, IMAGES)
+
+
+class Question(Struct, frozen=True):
+    """A labelled question. `origin` names the published split, such as `okvqa/train`."""
+
+    id: str
+    text: str
+    photo: str
+    photo_digest: str
+    split: Split
+    origin: str
+    answers: tuple[str, ...]
+    raw_answers: tuple[str, ...] = ()
+    difficult: bool = False
+
+
+class Candidate(Struct, frozen=True):
+    text: str
+    log_likelihoods: dict[str, float]
+
+    @property
+    def generator_score(self) -> float:
+        return sum(self.log_likelihoods.values()) / len(self.log_likelihoods)
+
+
+class Backbone(Struct, frozen=True):
+    """The paper's U: `tokens` [token, 768], whose first row is z, and their character `offsets` [token, 2]."""
+
+    tokens: Array
+    offsets: Array
+
+
+class Proposal(Struct, frozen=True):
+    """Stage 1's result: the candidates, best first."""
+
+    question: str
+    candidates: tuple[Candidate, ...]
+    backbone: Backbone
+
+
+class LinkedObject(Struct, frozen=True):
+    """A region that a phrase refers to. `box` is left, top, right, bottom, as shares of the photo."""
+
+    name: str
+    attribute: str | None
+    box: tuple[float, float, float, float]
+    score: float
+
+
+class Finding(Struct, frozen=True):
+    """One source's knowledge for one phrase: `features` [slot, feature], and the `evidence` they encode.
+
+    A slot is a query's mean sentence vector, a region or a pool image. A source that found nothing has no slots.
+    """
+
+    features: Array
+    evidence: tuple[Evidence, ...]
+
+
+class PhraseKnowledge(Struct, frozen=True):
+    span: tuple[int, int]
+    queries: tuple[str, ...]
+    objects: tuple[LinkedObject, ...]
+    findings: dict[str, Finding]
+
+
+class CandidateKnowledge(Struct, frozen=True):
+    statement: str
+    statement_vector: Array
+    word_vector: Array
+    queries: tuple[str, ...]
+    findings: dict[str, Finding]
+
+
+class Knowledge(Struct, frozen=True):
+    """Stage 2's result. The first phrase is the target; `candidates` follow the proposal's order."""
+
+    phrases: tuple[PhraseKnowledge, ...]
+    candidates: tuple[CandidateKnowledge, ...]
+
+
+class Case(Struct, frozen=True):
+    """All that the validator reads about one question."""
+
+    proposal: Proposal
+    knowledge: Knowledge

@@ -1,0 +1,30 @@
+"""When two answers are the same answer."""
+
+import re
+
+import Stemmer
+
+_NUMBERS = {
+    word: str(number) for number, word in enumerate("zero one two three four five six seven eight nine ten".split())
+} | {"none": "0"}
+_ARTICLES = {"a", "an", "the"}
+_JOINERS = re.compile(r"(?<=\d),(?=\d)|\.(?!\d)")
+_WORDS = re.compile(r"[\w.:$%&']+")
+_STEMMER = Stemmer.Stemmer("english")
+
+
+def normalise(answer: str) -> str:
+    """The VQA benchmark's clean-up: lower case, digits for numbers, no articles and no punctuation."""
+    words = [
+        _NUMBERS.get(word, word) for word in _WORDS.findall(_JOINERS.sub("", answer.lower().replace("\u2019", "'")))
+    ]
+    return " ".join([word for word in words if word not in _ARTICLES] or words) or answer.strip()
+
+
+def stem(answer: str) -> str:
+    return " ".join(_STEMMER.stemWords(normalise(answer).split()))
+
+
+def variant_key(answer: str) -> str:
+    """Equal for spelling variants: "Hot-dogs." and "a hotdog"."""
+    return re.sub(r"'|(?<=\D) | (?=\D)", "", stem(answer))

@@ -1,0 +1,23 @@
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from mavex.settings import Count, Settings, Share
+
+HEADS = 4
+
+
+class TrainingSettings(Settings, frozen=True):
+    hidden: Annotated[int, Meta(ge=HEADS, multiple_of=HEADS)] = 128
+    dropout: Share = 0.2
+    epochs: Count = 12
+    batch_size: Count = 32
+    learning_rate: Annotated[float, Meta(gt=0)] = 5e-4
+    weight_decay: Annotated[float, Meta(ge=0)] = 0.05
+    seed: Annotated[int, Meta(ge=0)] = 0
+
+
+class DecisionSettings(Settings, frozen=True):
+    rule: Literal["fusion", "paper"] = "fusion"
+    risk: Share = 0.2
+    """The share of accuracy that answers marked `confident` may miss on the calibration split."""
