@@ -1,6 +1,13 @@
 """Answers questions about photos by validating candidate answers against retrieved knowledge."""
 
+import importlib
 import os
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mavex.answers import Answer
+    from mavex.client import AsyncClient, Client
+    from mavex.errors import InvalidInputError, MavexError, UnavailableError
 
 # These libraries read their switches on import, so they are set before any of them can load.
 for _name, _value in {
@@ -10,3 +17,12 @@ for _name, _value in {
     "HF_HUB_DISABLE_TELEMETRY": "1",
 }.items():
     os.environ.setdefault(_name, _value)
+
+__all__ = ["Answer", "AsyncClient", "Client", "InvalidInputError", "MavexError", "UnavailableError"]
+
+
+def __getattr__(name: str) -> object:
+    """The client loads gRPC, which commands that call no server need not wait for."""
+    if name in __all__:
+        return getattr(importlib.import_module("mavex.client"), name)
+    raise AttributeError(f"module 'mavex' has no attribute {name!r}")

@@ -43,6 +43,14 @@ class Home:
         return self.root / "runs"
 
     @property
+    def reports(self) -> Path:
+        return self.root / "reports"
+
+    @property
+    def logs(self) -> Path:
+        return self.root / "logs"
+
+    @property
     def training(self) -> Path:
         """Validator checkpoints, keyed by what they were trained on."""
         return self.root / "training"

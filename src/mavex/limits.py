@@ -21,6 +21,8 @@ def clean_question(text: str) -> str:
 
 
 def clean_candidates(texts: Sequence[str]) -> list[str]:
+    if isinstance(texts, str):
+        raise InvalidInputError("the candidates must be a list of strings")
     if not 1 <= len(texts) <= MAX_CANDIDATES:
         raise InvalidInputError(f"there are {len(texts)} candidates; give 1 to {MAX_CANDIDATES}")
     return [_clean(text, f"candidate {place}", MAX_CANDIDATE_CHARACTERS) for place, text in enumerate(texts, 1)]
@@ -31,4 +33,6 @@ def _clean(text: str, what: str, limit: int) -> str:
         raise InvalidInputError(f"{what} has {len(text):,} characters; the limit is {limit:,}")
     if not text.split():
         raise InvalidInputError(f"{what} is empty")
+    if any("\ud800" <= character <= "\udfff" for character in text):  # how Python reads such bytes in an argument
+        raise InvalidInputError(f"{what} is not UTF-8")
     return " ".join(text.split())

@@ -1,11 +1,13 @@
 """What a question becomes on its way to an answer: `Question`, `Proposal`, `Knowledge`, then `Answer`."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from msgspec import Struct
 
 from mavex.answers import Evidence
+from mavex.digests import digest
 
 Array: TypeAlias = np.ndarray[Any, Any]
 Split: TypeAlias = Literal["train", "calibration", "test"]
@@ -27,6 +29,15 @@ class Question(Struct, frozen=True):
     answers: tuple[str, ...]
     raw_answers: tuple[str, ...] = ()
     difficult: bool = False
+
+
+def digest_questions(questions: Sequence[Question]) -> str:
+    """Of their words, labels and photos, wherever those lie."""
+    return digest([(one.id, one.text, one.photo_digest, one.answers, one.raw_answers) for one in questions])
+
+
+def in_split(questions: Sequence[Question], split: Split) -> list[Question]:
+    return [question for question in questions if question.split == split]
 
 
 class Candidate(Struct, frozen=True):

@@ -14,6 +14,7 @@ from mavex.atomic import write_file
 from mavex.codec import pack
 
 T = TypeVar("T")
+PROPOSAL, KNOWLEDGE, HITS = "proposal", "knowledge", "hits"
 SAVE_EVERY_SECONDS = 15
 
 

@@ -4,9 +4,8 @@ import re
 
 import Stemmer
 
-_NUMBERS = {
-    word: str(number) for number, word in enumerate("zero one two three four five six seven eight nine ten".split())
-} | {"none": "0"}
+_COUNTING = "zero one two three four five six seven eight nine ten".split()
+_NUMBERS = {word: str(number) for number, word in enumerate(_COUNTING)} | {"none": "0"}
 _ARTICLES = {"a", "an", "the"}
 _JOINERS = re.compile(r"(?<=\d),(?=\d)|\.(?!\d)")
 _WORDS = re.compile(r"[\w.:$%&']+")

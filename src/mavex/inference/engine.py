@@ -47,18 +47,19 @@ class Engine(Protocol):
         """Do the slow one-off work for the model in `folder`, so that `load` is quick."""
 
     def load(self, network: Network, folder: Path) -> Run:
-        """The network as a function from arrays to arrays."""
+        """The network as a function from arrays to arrays, for one thread. All loads share their weights."""
 
 
-def choose_engine(home: Home, settings: InferenceSettings, threads: int | None = None) -> Engine:
+def choose_engine(home: Home, settings: InferenceSettings, workers: int = 1) -> Engine:
+    """`workers` is how many threads will call it at once, each with its own `load` of a network."""
     reduced = settings.precision == "auto"
     if settings.engine == "torch" or (settings.engine == "auto" and choose_device() != "cpu"):
         from mavex.inference.torch_engine import TorchEngine
 
-        return TorchEngine(choose_device(), reduced, threads)
+        return TorchEngine(choose_device(), reduced)
     from mavex.inference.openvino_engine import OpenVinoEngine
 
-    return OpenVinoEngine(home.cache / "openvino", reduced, threads)
+    return OpenVinoEngine(home.cache / "openvino", reduced, workers)
 
 
 def choose_device() -> str:

@@ -14,10 +14,11 @@ from mavex.records import Array
 
 
 class OpenVinoEngine:
-    def __init__(self, cache: Path, reduced: bool, threads: int | None) -> None:
+    def __init__(self, cache: Path, reduced: bool, workers: int) -> None:
         self._cache = cache
         self._core = ov.Core()
-        self._threads = threads
+        self._workers = workers
+        self._compiled: dict[tuple[Network, Path], ov.CompiledModel] = {}
         self._reduced = reduced
         self._bfloat16 = reduced and "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
 
@@ -39,9 +40,11 @@ class OpenVinoEngine:
             # Every new input shape leaves kernels in this cache; the default of 5,000 grows to gigabytes.
             "CPU_RUNTIME_CACHE_CAPACITY": 500,
         }
-        if self._threads:
-            options["INFERENCE_NUM_THREADS"] = self._threads
-        request = self._core.compile_model(self.prepare(network, folder), "CPU", options).create_infer_request()
+        if self._workers > 1:
+            options |= {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": str(self._workers)}
+        if (network, folder) not in self._compiled:
+            self._compiled[network, folder] = self._core.compile_model(self.prepare(network, folder), "CPU", options)
+        request = self._compiled[network, folder].create_infer_request()
 
         def run(*inputs: Array) -> tuple[Array, ...]:
             return tuple(request.infer(inputs, share_inputs=True).to_tuple())

@@ -103,9 +103,8 @@ def _download_spacy(name: str, folder: Path) -> Path:
 
 async def _install_from_conda_forge(package: str, folder: Path) -> None:
     from rattler import Gateway, MatchSpec
-
-    from rattler.package_streaming import download_and_extract
     from rattler.networking import Client
+    from rattler.package_streaming import download_and_extract
 
     try:
         gateway = Gateway(cache_dir=folder / "index")

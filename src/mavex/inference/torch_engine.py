@@ -9,11 +9,10 @@ from mavex.records import Array
 
 
 class TorchEngine:
-    def __init__(self, device: str, reduced: bool, threads: int | None) -> None:
+    def __init__(self, device: str, reduced: bool) -> None:
         self._device = torch.device(device)
         self._bfloat16 = reduced and device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-        if threads:
-            torch.set_num_threads(threads)
+        self._modules: dict[tuple[Network, Path], torch.nn.Module] = {}
 
     @property
     def precision(self) -> str:
@@ -23,7 +22,9 @@ class TorchEngine:
         """Torch reads the stored weights as they are."""
 
     def load(self, network: Network, folder: Path) -> Run:
-        module = network.build(folder).to(self._device)
+        if (network, folder) not in self._modules:
+            self._modules[network, folder] = network.build(folder).to(self._device)
+        module = self._modules[network, folder]
         reduced = self._bfloat16 and not network.exact
 
         def run(*inputs: Array) -> tuple[Array, ...]:

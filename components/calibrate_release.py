@@ -1,0 +1,20 @@
+from kfp.dsl import Artifact, Dataset, Input, Model, Output
+
+from mavex.components.image import component
+
+
+@component
+def calibrate_release(
+    questions: Input[Dataset], recipe: Input[Artifact], weights: Input[Model], starter: bool, release: Output[Model]
+) -> None:
+    """Fits the fusion, the confidence and its threshold, and writes the release."""
+    from pathlib import Path
+
+    from mavex.components.task import load, task
+    from mavex.recipe import Recipe
+    from mavex.records import Question
+    from mavex.steps import fit
+
+    with task() as home:
+        plan, trained = load(recipe, Recipe), Path(weights.path).read_bytes()
+        fit.calibrate_release(home, plan, load(questions, list[Question]), trained, starter, Path(release.path))

@@ -1,0 +1,18 @@
+from kfp.dsl import Dataset, Input, Metrics, Model, Output
+
+from mavex.components.image import component
+
+
+@component
+def evaluate_release(questions: Input[Dataset], release: Input[Model], report: Output[Metrics]) -> None:
+    """Scores the test split. No later step decides anything on it."""
+    from pathlib import Path
+
+    from mavex.components.task import load, save, task
+    from mavex.records import Question, in_split
+    from mavex.steps import evaluate
+
+    with task() as home:
+        figures = evaluate.evaluate_release(home, Path(release.path), in_split(load(questions, list[Question]), "test"))
+        save(report, figures)
+        report.log_metric("accuracy", figures.accuracy.mean)

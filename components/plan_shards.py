@@ -1,0 +1,13 @@
+from kfp.dsl import Artifact, Input
+
+from mavex.components.image import component
+
+
+@component
+def plan_shards(recipe: Input[Artifact]) -> list[int]:
+    """The shards' numbers."""
+    from mavex.components.task import load, task
+    from mavex.recipe import Recipe
+
+    with task():
+        return list(range(load(recipe, Recipe).config.shards))

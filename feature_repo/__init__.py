@@ -1,0 +1,1 @@
+"""Feast: its definitions, and the two stores as the product uses them."""

@@ -1,0 +1,1 @@
+"""How the components connect, and how to run them here."""

@@ -1,0 +1,43 @@
+"""Runs the training pipeline on this machine, in a process group that ends when the caller does."""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from mavex.config import Config
+from mavex.errors import MavexError
+from mavex.home import Home
+from mavex.outcome import Outcome
+from mavex.tether import tethered
+from mavex.workers import SINGLE_THREADED_BLAS
+
+ARGUMENTS, OUTCOME = "arguments.json", "outcome.json"
+
+
+def run_pipeline(home: Home, data: Path, config: Config, limit: int | None = None, starter: bool = False) -> Outcome:
+    home.runs.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(home.runs / ".lock").acquire(timeout=1)
+    except Timeout:
+        raise MavexError(f"another run is using {home.root}; wait for it, or set another MAVEX_HOME") from None
+    with lock:
+        folder = Path(tempfile.mkdtemp(dir=home.runs, prefix=time.strftime("%Y%m%d-%H%M%S-")))
+        settings = msgspec.json.encode(config).decode()
+        arguments = {"data": str(data.resolve()), "config": settings, "limit": limit or 0, "starter": starter}
+        (folder / ARGUMENTS).write_bytes(msgspec.json.encode(arguments))
+        environment = SINGLE_THREADED_BLAS | {
+            "MAVEX_HOME": str(home.root),
+            "PYTHONUNBUFFERED": "1",
+            "PYTHONSAFEPATH": "1",
+        }
+        log, failure = folder / "pipeline.log", folder / "failure.txt"
+        environment["MAVEX_FAILURE"] = str(failure)
+        with tethered([sys.executable, "-m", "mavex.pipelines.runner", str(folder)], environment, log) as process:
+            failed = process.wait()
+    if failed:
+        raise MavexError(failure.read_text() if failure.exists() else f"the pipeline failed; its log is {log}")
+    return msgspec.json.decode((folder / OUTCOME).read_bytes(), type=Outcome)

@@ -1,0 +1,45 @@
+"""What the members share: finding their release, and turning tensors into values and back."""
+
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import triton_python_backend_utils as backend
+
+from mavex.errors import InvalidInputError
+from mavex.server.deployment import RELEASE
+
+
+def find_release(arguments: Mapping[str, str]) -> tuple[Path, str]:
+    """The folder and version of the release that this model repository was built for."""
+    version = json.loads(arguments["model_config"])["parameters"]["release"]["string_value"]
+    return Path(arguments["model_repository"]).parents[1] / RELEASE, version
+
+
+def read(request: Any, name: str) -> bytes:
+    return bytes(backend.get_input_tensor_by_name(request, name).as_numpy().item())
+
+
+def has(request: Any, name: str) -> bool:
+    return backend.get_input_tensor_by_name(request, name) is not None
+
+
+def response(**outputs: bytes | float) -> Any:
+    arrays = {
+        name: np.array([[value]], object if isinstance(value, bytes) else np.float32) for name, value in outputs.items()
+    }
+    return backend.InferenceResponse([backend.Tensor(name, array) for name, array in arrays.items()])
+
+
+def respond(request: Any, handle: Callable[[Any], Any]) -> Any:
+    """Bad input fails its own request as INVALID_ARGUMENT. An exception would fail the whole batch as INTERNAL."""
+    if request.is_cancelled():
+        return backend.InferenceResponse(
+            error=backend.TritonError("the caller has gone", backend.TritonError.CANCELLED)
+        )
+    try:
+        return handle(request)
+    except InvalidInputError as error:
+        return backend.InferenceResponse(error=backend.TritonError(str(error), backend.TritonError.INVALID_ARG))

@@ -1,0 +1,1 @@
+"""The `mavex` command. Each subcommand imports only what it uses."""

@@ -1,0 +1,13 @@
+from argparse import Namespace
+
+from mavex.cli.printing import answer_lines, show
+from mavex.client import Client
+
+
+def main(options: Namespace) -> None:
+    with Client(options.url) as client:
+        if options.candidate:
+            answer = client.validate(options.photo, options.question, options.candidate)
+        else:
+            answer = client.ask(options.photo, options.question)
+    show(answer, answer_lines(answer), options.json)

@@ -1,0 +1,49 @@
+"""Results as people read them, or as JSON."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from mavex.answers import Answer
+
+if TYPE_CHECKING:
+    from mavex.report import Report
+
+EVIDENCE_PER_SOURCE = 2
+
+
+def show(result: object, lines: Iterable[str], as_json: bool) -> None:
+    if as_json:
+        print(msgspec.json.encode(result).decode())
+    else:
+        for line in lines:  # evidence is third-party text, and must not carry escape codes to the terminal
+            print("".join(character if character.isprintable() else " " for character in line))
+
+
+def answer_lines(answer: Answer) -> Iterator[str]:
+    sure = "confident" if answer.confident else "not confident"
+    yield f"{answer.answer}  (confidence {answer.confidence:.2f}, {sure}; release {answer.release})"
+    yield ""
+    yield "Evidence" if answer.candidates[0].evidence else "No evidence was found."
+    for source in dict.fromkeys(item.source for item in answer.candidates[0].evidence):
+        for item in [item for item in answer.candidates[0].evidence if item.source == source][:EVIDENCE_PER_SOURCE]:
+            yield f"  {source:<10}  {item.text}  <{item.reference}>"
+    width = max(len(name) for name in ["Candidates", *(f"  {candidate.answer}" for candidate in answer.candidates)])
+    yield ""
+    yield f"{'Candidates':<{width}}  probability  support"
+    for candidate in answer.candidates:
+        yield f"  {candidate.answer:<{width - 2}}  {candidate.probability:11.2f}  {candidate.support:7.2f}"
+
+
+def report_lines(report: "Report") -> Iterator[str]:
+    yield f"{report.questions} {report.split} questions, {report.precision}; points, with 95% intervals"
+    yield f"  Accuracy             {report.accuracy}"
+    yield f"  Averaged generators  {report.generators}"
+    yield f"  Paired difference    {report.gain}"
+    yield f"  The paper's rule     {report.paper_rule}"
+    yield f"  Best candidate       {report.best_candidate}"
+    yield f"  Calibration error    {report.calibration_error:.3f}"
+    accuracy = "" if report.confident_accuracy is None else f", at accuracy {report.confident_accuracy:.1f}"
+    yield f"  Confident            {report.confident_share:.0%} of answers{accuracy}"
+    yield report.caveat

@@ -1,0 +1,20 @@
+from argparse import Namespace
+
+from mavex.cli.bars import showing_progress
+from mavex.cli.printing import report_lines, show
+from mavex.config import load_config
+from mavex.home import Home
+from mavex.pipelines.local import run_pipeline
+
+
+def main(options: Namespace) -> None:
+    config = load_config(options.config, options.preset)
+    with showing_progress():
+        outcome = run_pipeline(Home.from_environment(), options.data, config, options.limit)
+    step = "mavex serve" if outcome.alias == "champion" else f"mavex models promote {outcome.release}"
+    lines = [
+        f"Release {outcome.release} is the {outcome.alias}. Next: {step}",
+        f"New work: candidates for {outcome.proposed} questions, retrieval for {outcome.retrieved}.",
+        *report_lines(outcome.report),
+    ]
+    show(outcome, lines, options.json)

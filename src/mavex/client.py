@@ -1,0 +1,132 @@
+"""Asks a running server over gRPC."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import msgspec
+import numpy as np
+import tritonclient.grpc as triton
+import tritonclient.grpc.aio as async_triton
+from tritonclient.utils import InferenceServerException
+
+from mavex.answers import Answer
+from mavex.errors import InvalidInputError, MavexError, UnavailableError
+from mavex.limits import check_photo_size, clean_candidates, clean_question
+from mavex.server.address import DEFAULT_URL
+
+PhotoSource: TypeAlias = bytes | str | PathLike[str]
+TIMEOUT_SECONDS = 120.0
+# Photos go straight to the server that was named, never to a proxy from the environment.
+_CHANNEL = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", -1)]
+
+
+class Client:
+    """A photo is a path, or the bytes of an encoded file."""
+
+    def __init__(self, url: str = DEFAULT_URL, timeout: float = TIMEOUT_SECONDS) -> None:
+        self._url, self._timeout = url, timeout
+        self._triton = triton.InferenceServerClient(url, channel_args=_CHANNEL)
+
+    def ask(self, photo: PhotoSource, question: str) -> Answer:
+        return _answer(self._infer("mavex", _inputs(photo, question)))
+
+    def validate(self, photo: PhotoSource, question: str, candidates: Sequence[str]) -> Answer:
+        """Choose among `candidates`, which may come from any model."""
+        return _answer(self._infer("answer_validator", _inputs(photo, question, candidates)))
+
+    def propose(self, photo: PhotoSource, question: str) -> list[str]:
+        """The generators' candidates, best first and not validated."""
+        return _candidates(self._infer("candidate_generator", _inputs(photo, question)))
+
+    def close(self) -> None:
+        self._triton.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _infer(self, ensemble: str, inputs: list[Any]) -> Any:
+        with _typed_errors(self._url):
+            return self._triton.infer(ensemble, inputs, client_timeout=self._timeout)
+
+
+class AsyncClient:
+    """`Client` for asyncio."""
+
+    def __init__(self, url: str = DEFAULT_URL, timeout: float = TIMEOUT_SECONDS) -> None:
+        self._url, self._timeout = url, timeout
+        self._triton = async_triton.InferenceServerClient(url, channel_args=_CHANNEL)
+
+    async def ask(self, photo: PhotoSource, question: str) -> Answer:
+        return _answer(await self._infer("mavex", _inputs(photo, question)))
+
+    async def validate(self, photo: PhotoSource, question: str, candidates: Sequence[str]) -> Answer:
+        return _answer(await self._infer("answer_validator", _inputs(photo, question, candidates)))
+
+    async def propose(self, photo: PhotoSource, question: str) -> list[str]:
+        return _candidates(await self._infer("candidate_generator", _inputs(photo, question)))
+
+    async def close(self) -> None:
+        await self._triton.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _infer(self, ensemble: str, inputs: list[Any]) -> Any:
+        with _typed_errors(self._url):
+            return await self._triton.infer(ensemble, inputs, client_timeout=self._timeout)
+
+
+def _inputs(photo: PhotoSource, question: str, candidates: Sequence[str] | None = None) -> list[Any]:
+    values = {"QUESTION": clean_question(question).encode(), "IMAGE": _read(photo)}
+    if candidates is not None:
+        values["CANDIDATES"] = msgspec.json.encode(clean_candidates(candidates))
+    # Object arrays: fixed-width bytes would lose a photo's trailing zeros.
+    return [
+        triton.InferInput(name, [1, 1], "BYTES").set_data_from_numpy(np.array([[value]], object))
+        for name, value in values.items()
+    ]
+
+
+def _read(photo: PhotoSource) -> bytes:
+    if isinstance(photo, bytes):
+        check_photo_size(len(photo))
+        return photo
+    try:
+        check_photo_size(Path(photo).stat().st_size)
+        return Path(photo).read_bytes()
+    except OSError as error:
+        raise InvalidInputError(f"cannot read the photo {photo}: {error.strerror}") from None
+
+
+def _answer(result: Any) -> Answer:
+    return msgspec.json.decode(result.as_numpy("DETAILS").item(), type=Answer)
+
+
+def _candidates(result: Any) -> list[str]:
+    return msgspec.json.decode(result.as_numpy("CANDIDATES").item(), type=list[str])
+
+
+@contextmanager
+def _typed_errors(url: str) -> Iterator[None]:
+    try:
+        yield
+    except InferenceServerException as error:
+        status, message = error.status().removeprefix("StatusCode."), error.message()
+        if status == "INVALID_ARGUMENT":
+            raise InvalidInputError(
+                message.split("', ", 1)[-1] if message.startswith("in ensemble") else message
+            ) from None
+        if status in ("UNAVAILABLE", "DEADLINE_EXCEEDED"):
+            raise UnavailableError(
+                f"no answer from {url}; is `mavex serve` running, and not overloaded? ({message})"
+            ) from None
+        raise MavexError(f"the server at {url} failed: {message}") from None

@@ -1,0 +1,165 @@
+"""Checks every row with Great Expectations before any model loads, and writes Data Docs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import great_expectations as gx
+import great_expectations.expectations as gxe
+import pandas as pd
+from great_expectations.data_context.types.base import (
+    DataContextConfig,
+    InMemoryStoreBackendDefaults,
+    ProgressBarsConfig,
+)
+
+from mavex import progress
+from mavex.data.table import Row
+from mavex.digests import digest_bytes
+from mavex.errors import InvalidInputError, MavexError
+from mavex.limits import check_photo_size, clean_question
+from mavex.photos import decode
+from mavex.records import SPLITS, Question
+from mavex.workers import map_on, worker_count
+
+REQUIRED = {"id": "question_id", "question": "question", "image_id": "image_id", "answers": "answers"}
+ROWS_NAMED = 10
+LAYOUT = {
+    "train": "okvqa/OpenEnded_mscoco_train2014_questions.json or aokvqa/aokvqa_v1p0_train.json",
+    "calibration": "aokvqa/aokvqa_v1p0_val.json",
+    "test": "okvqa/OpenEnded_mscoco_val2014_questions.json",
+}
+
+
+def validate(rows: Sequence[Row], docs: Path, splits: Sequence[str] = SPLITS) -> list[Question]:
+    """The rows as questions, or an error that names every kind of fault and its rows. `splits` must have rows."""
+    paths = list(dict.fromkeys(row.photo for row in rows if row.photo))
+    inspected = map_on(range(worker_count()), lambda _, path: _inspect_photo(Path(path)), paths)
+    photos = dict(zip(progress.track("Checking photos", paths), inspected, strict=True))
+    if faults := _find_faults(_frame(rows, photos), splits, docs):
+        raise MavexError("\n  ".join(["the data is not valid:", *faults, f"Data Docs: {docs / 'index.html'}"]))
+    return [
+        Question(
+            row.id,
+            clean_question(row.question),
+            row.photo,
+            photos[row.photo][0],
+            row.split,
+            row.origin,
+            row.answers,
+            row.raw_answers,
+            row.difficult,
+        )
+        for row in rows
+        if row.id is not None and row.question and row.photo and row.answers
+    ]
+
+
+def _inspect_photo(path: Path) -> tuple[str, str | None]:
+    """The photo's digest, and what is wrong with it."""
+    try:
+        check_photo_size(path.stat().st_size)
+        decode(content := path.read_bytes())
+    except OSError as error:
+        return "", f"{path}: {error.strerror}"
+    except InvalidInputError as error:
+        return "", f"{path}: {error}"
+    return digest_bytes(content), None
+
+
+def _frame(rows: Sequence[Row], photos: dict[str, tuple[str, str | None]]) -> pd.DataFrame:
+    """The required columns that any row has, and a column for each fault that only this product can see."""
+    identities = [(row.image_id, photos[row.photo][0]) if row.photo else () for row in rows]
+    # The same photo may have two ids, or one id and two encodings.
+    tested = {mark: row.place for row, own in zip(rows, identities, strict=True) if row.split == "test" for mark in own}
+    tested.pop("", None)
+    records = [
+        {
+            "row": row.place,
+            "split": row.split,
+            **{column: getattr(row, field) for field, column in REQUIRED.items()},
+            "question_fault": _question_fault(row.question),
+            "photo_fault": photos[row.photo][1] if row.photo else None,
+            "shared_with": next((tested[mark] for mark in own if mark in tested and row.split != "test"), None),
+        }
+        for row, own in zip(rows, identities, strict=True)
+    ]
+    frame = pd.DataFrame(records or {"row": [], "split": []}, dtype=object)
+    return frame.drop(columns=[name for name in REQUIRED.values() if name in frame and frame[name].isna().all()])
+
+
+def _question_fault(text: str | None) -> str | None:
+    try:
+        if text is not None:
+            clean_question(text)
+    except InvalidInputError as error:
+        return str(error)
+    return None
+
+
+def _expectations(frame: pd.DataFrame, splits: Sequence[str]) -> dict[str, Any]:
+    """Each expectation, under the words for its failure. An empty table would pass every check of its rows."""
+    if frame.empty:
+        return {
+            f"there are no questions; expected {LAYOUT[splits[0]]}": gxe.ExpectTableRowCountToBeBetween(min_value=1)
+        }
+    checks: dict[str, Any] = {
+        f"the {split} split has no questions; expected {LAYOUT[split]}": gxe.ExpectColumnDistinctValuesToContainSet(
+            column="split", value_set=[split]
+        )
+        for split in splits
+    }
+    for column in REQUIRED.values():
+        checks[f"the column {column} is missing or empty in every row"] = gxe.ExpectColumnToExist(column=column)
+        if column in frame:
+            checks[f"no {column}"] = gxe.ExpectColumnValuesToNotBeNull(column=column)
+    if "question_id" in frame:
+        checks["duplicate question_id"] = gxe.ExpectColumnValuesToBeUnique(column="question_id")
+    return checks | {
+        "unusable question": gxe.ExpectColumnValuesToBeNull(column="question_fault"),
+        "missing or undecodable photo": gxe.ExpectColumnValuesToBeNull(column="photo_fault"),
+        "photo shared with the test split": gxe.ExpectColumnValuesToBeNull(column="shared_with"),
+    }
+
+
+def _find_faults(frame: pd.DataFrame, splits: Sequence[str], docs: Path) -> list[str]:
+    site = {
+        "class_name": "SiteBuilder",
+        "store_backend": {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(docs.resolve())},
+        "site_index_builder": {"class_name": "DefaultSiteIndexBuilder"},
+    }
+    config = DataContextConfig(
+        store_backend_defaults=InMemoryStoreBackendDefaults(),
+        data_docs_sites={"site": site},
+        analytics_enabled=False,
+        progress_bars=ProgressBarsConfig(globally=False),
+    )
+    context = gx.get_context(project_config=config, mode="ephemeral")
+    batch = (
+        context.data_sources.add_pandas("data")
+        .add_dataframe_asset("questions")
+        .add_batch_definition_whole_dataframe("all")
+    )
+    expectations = _expectations(frame, splits)
+    for fault, expectation in expectations.items():
+        expectation.meta = {"fault": fault}
+    suite = context.suites.add(gx.ExpectationSuite("questions", list(expectations.values())))
+    definition = context.validation_definitions.add(gx.ValidationDefinition(name="questions", data=batch, suite=suite))
+    checkpoint = gx.Checkpoint(
+        name="questions",
+        validation_definitions=[definition],
+        result_format={"result_format": "COMPLETE", "unexpected_index_column_names": ["row"]},
+    )
+    (outcome,) = context.checkpoints.add(checkpoint).run({"dataframe": frame}).run_results.values()
+    context.build_data_docs()
+    return [_describe(result) for result in outcome.results if not result.success]
+
+
+def _describe(result: Any) -> str:
+    fault: str = result.expectation_config.meta["fault"]
+    rows = result.result.get("unexpected_index_list") or []
+    column = result.expectation_config.kwargs.get("column")
+    named = [row["row"] + (f" ({row[column]})" if row.get(column) else "") for row in rows[:ROWS_NAMED]]
+    if len(rows) > ROWS_NAMED:
+        named.append(f"and {len(rows) - ROWS_NAMED:,} more")
+    return "\n    ".join([f"{fault}:", *named]) if named else fault

@@ -1,0 +1,1 @@
+"""Knowledge sources and their versioned indexes."""

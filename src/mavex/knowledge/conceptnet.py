@@ -1,0 +1,81 @@
+"""ConceptNet edges as sentences, from files in the layout of the official assertions dump."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from msgspec import Struct
+
+from mavex.data.table import parse_json
+from mavex.errors import MavexError
+from mavex.knowledge.source import Fact
+
+WORDING = {
+    "Antonym": "is the opposite of",
+    "AtLocation": "is found at",
+    "CapableOf": "can",
+    "Causes": "causes",
+    "CausesDesire": "makes you want to",
+    "Desires": "wants",
+    "Entails": "entails",
+    "HasA": "has",
+    "HasContext": "is used in the context of",
+    "HasFirstSubevent": "begins with",
+    "HasLastSubevent": "ends with",
+    "HasPrerequisite": "requires",
+    "HasProperty": "is",
+    "HasSubevent": "involves",
+    "InstanceOf": "is an instance of",
+    "IsA": "is a",
+    "MannerOf": "is a way to",
+    "MotivatedByGoal": "is done because",
+    "NotCapableOf": "cannot",
+    "NotDesires": "does not want",
+    "NotHasA": "does not have",
+    "NotHasProperty": "is not",
+    "NotIsA": "is not a",
+    "ReceivesAction": "can be",
+    "Synonym": "means",
+}
+
+
+class _Details(Struct):
+    weight: float = 1.0
+
+
+class ConceptNet:
+    def files(self, data: Path) -> list[Path]:
+        return sorted(path for pattern in ("[!.]*.csv", "[!.]*.csv.gz") for path in (data / "conceptnet").glob(pattern))
+
+    def count(self, path: Path) -> int:
+        return sum(1 for _ in _lines(path))
+
+    def read(self, path: Path, skip: int) -> Iterator[list[Fact]]:
+        for number, line in islice(enumerate(_lines(path), 1), skip, None):
+            yield _read_edge(line, f"{path} line {number}") if line.strip() else []
+
+
+def _read_edge(line: str, place: str) -> list[Fact]:
+    fields = [field.strip() for field in line.strip().split("\t")]
+    if len(fields) != 5 or not fields[1].startswith("/r/"):
+        raise MavexError(f"{place}: expected five tab-separated fields: edge, /r/relation, start, end and JSON details")
+    edge, relation, start, end, details = fields
+    if not (start.startswith("/c/en/") and end.startswith("/c/en/")):
+        return []
+    start, end = (concept.split("/")[3].replace("_", " ") for concept in (start, end))
+    name = relation.rpartition("/")[2]
+    wording = WORDING.get(name) or "is" + re.sub("[A-Z]", lambda capital: f" {capital[0].lower()}", name)
+    weight = max(parse_json(details, _Details, place).weight, 0)
+    reference = f"https://conceptnet.io{edge}" if edge.startswith("/a/") else edge
+    return [Fact(f"{start} {wording} {end}.", reference, start, weight / (weight + 2))]
+
+
+def _lines(path: Path) -> Iterator[str]:
+    try:
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+            yield from file
+    except (UnicodeDecodeError, gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise MavexError(f"{path} cannot be read as UTF-8 text: {error}") from None

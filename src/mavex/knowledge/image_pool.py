@@ -1,0 +1,88 @@
+"""S2's external visual knowledge: SigLIP search over a corpus of images."""
+
+import io
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from mavex import progress
+from mavex.answers import Evidence
+from mavex.atomic import write_file
+from mavex.data.table import parse_json, read_text
+from mavex.errors import InvalidInputError, MavexError
+from mavex.inference.engine import Engine, Network
+from mavex.inference.pretrained import Models
+from mavex.inference.tokens import load_tokenizer, pad
+from mavex.photos import Photo
+from mavex.records import IMAGES, Finding
+
+FORMAT = 1
+FOLDER = "image-pool"
+VISION, TEXT = Network("siglip", "SiglipVision"), Network("siglip", "SiglipText")
+IMAGES_PER_PART = 64
+# SigLIP reads its last position, and was trained on texts padded to this length.
+TEXT_LENGTH = 64
+
+
+class PoolImage(msgspec.Struct, frozen=True):
+    file_name: str
+    captions: tuple[str, ...] = ()
+
+
+def read_listing(data: Path) -> list[PoolImage]:
+    path = data / FOLDER / "metadata.jsonl"
+    images = []
+    for number, line in enumerate(read_text(path).split("\n") if path.exists() else [], 1):
+        if line.strip():
+            images.append(image := parse_json(line, PoolImage, f"{path} line {number}"))
+            if not (path.parent / image.file_name).is_file():
+                raise MavexError(f"{path} line {number}: {image.file_name} is missing")
+    return images
+
+
+def build_image_pool(folder: Path, data: Path, images: Sequence[PoolImage], engine: Engine, models: Models) -> None:
+    """Embed the images in small parts, leaving alone those that an interrupted call finished."""
+    model = models.folder("siglip")
+    embed = engine.load(VISION, model)
+    side = json.loads((model / "preprocessor_config.json").read_bytes())["size"]["height"]
+    starts = range(0, len(images), IMAGES_PER_PART)
+    for start in progress.track("Indexing images", [start for start in starts if not _part(folder, start).exists()]):
+        vectors = []
+        for image in images[start : start + IMAGES_PER_PART]:
+            path = data / FOLDER / image.file_name
+            try:
+                vectors.append(embed(Photo(path.read_bytes()).pixels(side))[0])
+            except InvalidInputError as error:
+                raise MavexError(f"{path}: {error}") from None
+        np.save(part := io.BytesIO(), np.concatenate(vectors).astype(np.float16))
+        write_file(_part(folder, start), part.getvalue())
+    write_file(folder / "images.json", msgspec.json.encode([PoolImage(i.file_name, i.captions[:1]) for i in images]))
+
+
+class ImagePool:
+    def __init__(self, folder: Path, engine: Engine, models: Models) -> None:
+        self._images = msgspec.json.decode((folder / "images.json").read_bytes(), type=list[PoolImage])
+        self._vectors = np.concatenate([np.load(part) for part in sorted(folder.glob("*.npy"))], dtype=np.float32)
+        self._tokenizer = load_tokenizer(models.folder("siglip"), TEXT_LENGTH)
+        self._embed = engine.load(TEXT, models.folder("siglip"))
+
+    def search(self, statements: Sequence[str], count: int) -> list[Finding]:
+        rows = [encoding.ids for encoding in self._tokenizer.encode_batch(list(statements))]
+        (vectors,) = self._embed(pad(rows, self._tokenizer.token_to_id("</s>"), TEXT_LENGTH))
+        count, findings = min(count, len(self._images)), []
+        for scores in vectors @ self._vectors.T:
+            best = sorted(np.argpartition(scores, -count)[-count:], key=lambda row: -scores[row])
+            evidence = tuple(self._evidence(self._images[row], float(scores[row])) for row in best)
+            findings.append(Finding(self._vectors[best].astype(np.float16), evidence))
+        return findings
+
+    @staticmethod
+    def _evidence(image: PoolImage, score: float) -> Evidence:
+        return Evidence(IMAGES, "".join(image.captions), f"{FOLDER}/{image.file_name}", score)
+
+
+def _part(folder: Path, start: int) -> Path:
+    return folder / f"{start:012}.npy"

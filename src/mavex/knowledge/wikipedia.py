@@ -1,0 +1,56 @@
+"""Wikipedia articles, as Parquet with the columns of the `wikimedia/wikipedia` data set."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mavex.errors import MavexError
+from mavex.knowledge.decontextualise import decontextualise, subject_of
+from mavex.knowledge.source import Fact
+
+COLUMNS = ("title", "url", "text")
+# Shorter lines are headings, and longer ones are lists or tables.
+MIN_WORDS, MAX_WORDS = 4, 60
+_BOUNDARY = re.compile(
+    r"[\r\n]+|(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:St|Mt|Dr|Mr|Ms|Jr|No|vs)\.)(?<!\bMrs\.) +(?=[\"\u201c(]?[A-Z0-9])"
+)
+
+
+class Wikipedia:
+    def files(self, data: Path) -> list[Path]:
+        return sorted((data / "wikipedia").glob("[!.]*.parquet"))
+
+    def count(self, path: Path) -> int:
+        return int(_open(path).metadata.num_rows)
+
+    def read(self, path: Path, skip: int) -> Iterator[list[Fact]]:
+        batches = _open(path).iter_batches(1000, columns=COLUMNS)
+        for article in islice((article for batch in batches for article in batch.to_pylist()), skip, None):
+            yield split_article(*(article[column] or "" for column in COLUMNS))
+
+
+def split_article(title: str, url: str, text: str) -> list[Fact]:
+    sentences = [
+        " ".join(words) for line in _BOUNDARY.split(text) if MIN_WORDS <= len(words := line.split()) <= MAX_WORDS
+    ]
+    subject = subject_of(title)
+    # An article's opening defines its subject. "Mouse" is more about mice than "Mouse (computing)" is.
+    weight = 1 if subject == title else 0.25
+    return [
+        Fact(decontextualise(sentence, title), url, subject, weight / (1 + place / 4))
+        for place, sentence in enumerate(sentences)
+    ]
+
+
+def _open(path: Path) -> pq.ParquetFile:
+    try:
+        file = pq.ParquetFile(path)
+    except pa.ArrowInvalid as error:
+        raise MavexError(f"{path} is not a Parquet file: {error}") from None
+    if missing := [column for column in COLUMNS if column not in file.schema_arrow.names]:
+        raise MavexError(f"{path} lacks the columns {', '.join(missing)}")
+    return file

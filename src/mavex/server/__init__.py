@@ -1,0 +1,1 @@
+"""Sets up and runs a local Triton server."""

@@ -1,0 +1,1 @@
+"""Stage 3: validates each candidate against its knowledge, and decides."""
