@@ -10,16 +10,19 @@ from mavex.spelling import normalise, stem
 RESAMPLES = 2000
 
 
-def vqa_accuracy(prediction: str, answers: Sequence[str], raw_answers: Sequence[str] = ()) -> float:
+def vqa_accuracy(
+    prediction: str, answers: Sequence[str], raw_answers: Sequence[str] = (), *, stemmed: bool = False
+) -> float:
     """The VQA benchmark's rule: three agreeing annotators give full marks, averaged over leaving each one out.
 
     OK-VQA's labels are stemmed, so a prediction also matches an annotator's raw answer, and "riding" matches "ride".
+    A prediction that is already `stemmed` is not stemmed again.
     """
     said = normalise(prediction)
     labels = [normalise(answer) for answer in answers]
     raw = [normalise(answer) for answer in raw_answers] or labels
     matches = [said in forms for forms in zip(labels, raw, strict=True)]
-    if said not in labels:
+    if not stemmed and said not in labels:
         matches = [matched or _inflects(said, label) for matched, label in zip(matches, labels, strict=True)]
     if len(matches) < 4:  # with so few answers, each is an accepted one rather than a vote
         return float(any(matches))

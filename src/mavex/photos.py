@@ -5,7 +5,7 @@ import warnings
 from functools import cached_property
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from mavex.digests import digest_bytes
 from mavex.errors import InvalidInputError
@@ -45,7 +45,7 @@ def decode(content: bytes) -> Image.Image:
         return _as_shown(ImageOps.exif_transpose(image))
     except Image.DecompressionBombError:
         raise too_large from None
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise InvalidInputError(f"the photo is not a {', '.join(FORMATS[:-1])} or {FORMATS[-1]} file") from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:
         raise InvalidInputError(f"the photo cannot be decoded: {error}") from None

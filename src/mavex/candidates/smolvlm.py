@@ -11,7 +11,7 @@ from mavex.candidates.generator import PHOTOS_REMEMBERED
 from mavex.candidates.tree import AnswerTree, Tokens, read_prompt
 from mavex.inference.engine import Engine, Network
 from mavex.inference.pretrained import Models
-from mavex.inference.tokens import load_tokenizer
+from mavex.inference.tokens import load_tokenizer, token_id
 from mavex.photos import Photo
 from mavex.recent import Recent
 from mavex.records import Array
@@ -36,8 +36,8 @@ class SmolVlm:
         shape = (2 * text["num_hidden_layers"], text["num_key_value_heads"], 0, text["head_dim"])
         self._nothing = np.zeros(shape, np.float32)
         self._tokenizer = load_tokenizer(folder)
-        self._end = self._tokenizer.token_to_id("<end_of_utterance>")
-        self._stop = self._tokenizer.token_to_id(".")
+        self._end = token_id(self._tokenizer, "<end_of_utterance>")
+        self._stop = token_id(self._tokenizer, ".")
         self._see, self._decoder = (engine.load(network, folder) for network in self.networks)
         self._openings: Recent[str, Array] = Recent(PHOTOS_REMEMBERED)
 
@@ -60,8 +60,9 @@ class SmolVlm:
     def _read_photo(self, photo: Photo) -> Array:
         """Keys and values of the chat template up to the question; they serve every question about the photo."""
         (patches,) = self._see(photo.pixels(self._side, Image.Resampling.LANCZOS))
-        start, edge, whole, image = map(
-            self._tokenizer.token_to_id, ("<|im_start|>", "<fake_token_around_image>", "<global-img>", "<image>")
+        start, edge, whole, image = (
+            token_id(self._tokenizer, name)
+            for name in ("<|im_start|>", "<fake_token_around_image>", "<global-img>", "<image>")
         )
         before = [start, *self._encode("User:"), edge, whole]
         rows = np.pad(patches, ((len(before), 1), (0, 0)))

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from mavex.probability import log_softmax
 from mavex.records import Array
 
 Tokens: TypeAlias = tuple[int, ...]
@@ -39,7 +40,7 @@ class AnswerTree:
         self._endings = endings
         logits, self._past = read_prompt(decode, prompt, past)
         self._prompt_length = self._past.shape[2]
-        self._next: dict[Tokens, Array] = {(): _log_softmax(logits)[0]}
+        self._next: dict[Tokens, Array] = {(): log_softmax(logits)[0]}
         self._slots: dict[Tokens, int] = {}
 
     def search(self, beams: int, max_tokens: int) -> list[Tokens]:
@@ -93,10 +94,4 @@ class AnswerTree:
         positions = np.array([self._prompt_length + len(path) - 1 for path in new])
         logits, added = self._decode(tokens, positions, mask, self._past, np.arange(len(new)))
         self._past = np.concatenate([self._past, added], axis=2)
-        self._next.update(zip(new, _log_softmax(logits), strict=True))
-
-
-def _log_softmax(logits: Array) -> Array:
-    shifted: Array = logits - logits.max(axis=1, keepdims=True)
-    shifted -= np.log(np.exp(shifted).sum(axis=1, keepdims=True))
-    return shifted
+        self._next.update(zip(new, log_softmax(logits), strict=True))

@@ -1,6 +1,7 @@
 """Checks every row with Great Expectations before any model loads, and writes Data Docs."""
 
 from collections.abc import Sequence
+from html import escape, unescape
 from pathlib import Path
 from typing import Any
 
@@ -84,8 +85,14 @@ def _frame(rows: Sequence[Row], photos: dict[str, tuple[str, str | None]]) -> pd
         }
         for row, own in zip(rows, identities, strict=True)
     ]
-    frame = pd.DataFrame(records or {"row": [], "split": []}, dtype=object)
+    # Data Docs puts values into its pages as they are, and Jinja reads them on the way.
+    escaped = [{name: _as_text(value) for name, value in record.items()} for record in records]
+    frame = pd.DataFrame(escaped or {"row": [], "split": []}, dtype=object)
     return frame.drop(columns=[name for name in REQUIRED.values() if name in frame and frame[name].isna().all()])
+
+
+def _as_text(value: object) -> object:
+    return escape(value).replace("{", "&#123;") if isinstance(value, str) else value
 
 
 def _question_fault(text: str | None) -> str | None:
@@ -162,4 +169,4 @@ def _describe(result: Any) -> str:
     named = [row["row"] + (f" ({row[column]})" if row.get(column) else "") for row in rows[:ROWS_NAMED]]
     if len(rows) > ROWS_NAMED:
         named.append(f"and {len(rows) - ROWS_NAMED:,} more")
-    return "\n    ".join([f"{fault}:", *named]) if named else fault
+    return unescape("\n    ".join([f"{fault}:", *named])) if named else fault

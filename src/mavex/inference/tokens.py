@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
+from mavex.errors import MavexError
 from mavex.records import Array
 
 
@@ -18,6 +19,12 @@ def load_tokenizer(folder: Path, max_length: int | None = None) -> Tokenizer:
     if max_length:
         tokenizer.enable_truncation(max_length)
     return tokenizer
+
+
+def token_id(tokenizer: Tokenizer, token: str) -> int:
+    if (found := tokenizer.token_to_id(token)) is None:
+        raise MavexError(f"a pretrained model's tokenizer has no {token}; check the config's `models`")
+    return found
 
 
 def pad(rows: Sequence[Sequence[int]], value: int, length: int | None = None) -> Array:

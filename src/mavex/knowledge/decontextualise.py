@@ -21,9 +21,14 @@ def subject_of(title: str) -> str:
     return _QUALIFIER.sub("", title) or title
 
 
+def _names(sentence: str, subject: str) -> bool:
+    """Whether a word starts with the subject: "dogs" names "dog", and "plants" does not name "ant"."""
+    return any(not before[-1:].isalnum() for before in sentence.split(subject)[:-1]) if subject else True
+
+
 def decontextualise(sentence: str, title: str) -> str:
     subject = subject_of(title)
-    if subject.lower() in sentence.lower():
+    if _names(sentence.lower(), subject.lower()):
         return sentence
     opening = _OPENING_PRONOUN.match(sentence)
     # "They" is often about others than the title, and would not agree with a singular one.

@@ -15,7 +15,7 @@ from mavex.data.table import parse_json, read_text
 from mavex.errors import InvalidInputError, MavexError
 from mavex.inference.engine import Engine, Network
 from mavex.inference.pretrained import Models
-from mavex.inference.tokens import load_tokenizer, pad
+from mavex.inference.tokens import load_tokenizer, pad, token_id
 from mavex.photos import Photo
 from mavex.records import IMAGES, Finding
 
@@ -71,7 +71,7 @@ class ImagePool:
 
     def search(self, statements: Sequence[str], count: int) -> list[Finding]:
         rows = [encoding.ids for encoding in self._tokenizer.encode_batch(list(statements))]
-        (vectors,) = self._embed(pad(rows, self._tokenizer.token_to_id("</s>"), TEXT_LENGTH))
+        (vectors,) = self._embed(pad(rows, token_id(self._tokenizer, "</s>"), TEXT_LENGTH))
         count, findings = min(count, len(self._images)), []
         for scores in vectors @ self._vectors.T:
             best = sorted(np.argpartition(scores, -count)[-count:], key=lambda row: -scores[row])

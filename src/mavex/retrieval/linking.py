@@ -12,6 +12,7 @@ from mavex.inference.engine import Engine, Network
 from mavex.inference.pretrained import Models
 from mavex.inference.tokens import load_tokenizer, pad
 from mavex.photos import Photo
+from mavex.probability import sigmoid
 from mavex.recent import Recent
 from mavex.records import Array, LinkedObject
 from mavex.retrieval.phrases import Phrase
@@ -34,8 +35,7 @@ class Regions:
 
     def scores(self, texts: Array) -> Array:
         """How likely each text names each region: [region, text]."""
-        logits = (self.vectors @ texts.T + self.shift) * self.scale
-        return np.exp(-np.logaddexp(0, -logits))
+        return sigmoid((self.vectors @ texts.T + self.shift) * self.scale)
 
 
 @dataclass(frozen=True)

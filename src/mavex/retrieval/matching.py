@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from spacy.strings import hash_string
 from spacy.vocab import Vocab
 
 from mavex.records import Array
@@ -14,7 +13,7 @@ _WORD = re.compile(r"\w+")
 
 class WordVectors:
     def __init__(self, vocabulary: Vocab) -> None:
-        self._rows = vocabulary.vectors.key2row
+        self._rows, self._keys = vocabulary.vectors.key2row, vocabulary.strings
         table = np.asarray(vocabulary.vectors.data)
         units = table / np.linalg.norm(table, axis=1, keepdims=True).clip(1e-9)
         self._table = np.vstack([units, np.zeros_like(units[:1])])  # the last row is for unknown words
@@ -40,7 +39,7 @@ class WordVectors:
         return recall
 
     def _look_up(self, words: Sequence[str]) -> Array:
-        return self._table[[self._rows.get(hash_string(word), -1) for word in words]]
+        return self._table[[self._rows.get(self._keys[word], -1) for word in words]]
 
 
 def match(recall: Array, threshold: float) -> Array:

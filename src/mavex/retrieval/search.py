@@ -25,6 +25,10 @@ class Sentence(Struct, frozen=True):
 Hits: TypeAlias = tuple[Sentence, ...]
 
 
+def hits_key(query: str, depth: int) -> str:
+    return digest(FORMAT, query, depth)
+
+
 class HitStore(Protocol):
     """Remembers the hits of queries, for one knowledge snapshot and one sentence encoder."""
 
@@ -46,7 +50,7 @@ class TextSearch:
 
     def search(self, queries: Sequence[Query]) -> list[Sentence]:
         """The distinct sentences that the queries find."""
-        keyed = {digest(FORMAT, query.text, self._depth(query)): query for query in queries}
+        keyed = {hits_key(query.text, self._depth(query)): query for query in queries}
         hits = self._store.read(list(keyed))
         if missed := {key: query for key, query in keyed.items() if key not in hits}:
             found = self._search_indexes(missed)

@@ -8,13 +8,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mavex.probability import sigmoid
 from mavex.records import Array
 from mavex.validator.fusion import LOWEST_LOG_LIKELIHOOD, fit_near
 from mavex.validator.signals import Signals
 
 
 def confidences(signals: Signals, weights: Sequence[float]) -> Array:
-    return _sigmoid(_features(signals) @ weights)
+    return sigmoid(_features(signals) @ weights)
 
 
 def fit_confidence(signals: Sequence[Signals], labels: Sequence[Array]) -> tuple[float, ...]:
@@ -25,7 +26,7 @@ def fit_confidence(signals: Sequence[Signals], labels: Sequence[Array]) -> tuple
 
     def loss(weights: Array) -> tuple[float, Array]:
         logits = rows @ weights
-        return float(np.sum(np.logaddexp(0, logits) - scores * logits)), (_sigmoid(logits) - scores) @ rows
+        return float(np.sum(np.logaddexp(0, logits) - scores * logits)), (sigmoid(logits) - scores) @ rows
 
     return fit_near(start, loss)
 
@@ -41,7 +42,3 @@ def _features(signals: Signals) -> Array:
     """[answer, feature]: each generator's log-likelihood and likelihood, then P, J(a, a) and a constant."""
     scores = signals.log_likelihoods.clip(LOWEST_LOG_LIKELIHOOD)
     return np.column_stack([scores, np.exp(scores), signals.p, signals.j.diagonal(), np.ones(len(scores))])
-
-
-def _sigmoid(logits: Array) -> Array:
-    return np.exp(-np.logaddexp(0, -logits))  # type: ignore[no-any-return]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from mavex.probability import log_softmax
 from mavex.records import Array
 from mavex.validator.consistency import consistent
 from mavex.validator.signals import Signals
@@ -21,7 +22,7 @@ def fusion_features(signals: Signals) -> Array:
 
 
 def fused_shares(signals: Signals, weights: Sequence[float] | Array) -> Array:
-    return _softmax(fusion_features(signals) @ weights)
+    return np.exp(log_softmax(fusion_features(signals) @ weights))
 
 
 def fit_fusion(signals: Sequence[Signals], labels: Sequence[Array]) -> tuple[float, ...]:
@@ -33,9 +34,9 @@ def fit_fusion(signals: Sequence[Signals], labels: Sequence[Array]) -> tuple[flo
     def loss(weights: Array) -> tuple[float, Array]:
         total, gradient = 0.0, np.zeros_like(weights)
         for rows, scores in zip(features, labels, strict=True):
-            shares = _softmax(rows @ weights)
-            total -= float(scores @ np.log(shares))
-            gradient += (scores.sum() * shares - scores) @ rows
+            log_shares = log_softmax(rows @ weights)
+            total -= float(scores @ log_shares)
+            gradient += (scores.sum() * np.exp(log_shares) - scores) @ rows
         return total, gradient
 
     return fit_near(start, loss)
@@ -50,7 +51,3 @@ def fit_near(start: Array, loss: Callable[[Array], tuple[float, Array]]) -> tupl
         return value + RIDGE / 2 * float(np.sum((weights - start) ** 2)), gradient + RIDGE * (weights - start)
 
     return tuple(minimize(penalised, start, jac=True, method="L-BFGS-B").x.tolist())
-
-
-def _softmax(scores: Array) -> Array:
-    return np.exp(scores - np.logaddexp.reduce(scores))  # type: ignore[no-any-return]

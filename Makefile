@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: help setup demo test lint generate bench
+
+help: ## List these targets
+	@awk -F':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+
+setup: .venv/installed ## Create .venv with the pinned packages
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+demo: setup ## Train on the starter set, serve it with Triton, and ask a question
+	$(BIN)/mavex demo
+
+test: setup ## Run all tests, with the real models and a real Triton
+	$(BIN)/pytest
+
+lint: setup ## Run ruff and mypy
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+generate: setup ## Compile the pipeline's YAML and the answer's JSON schema
+	$(BIN)/python -m mavex.pipelines.training pipelines/training.yaml
+	$(BIN)/python -c 'import json, mavex, msgspec; print(json.dumps(msgspec.json.schema(mavex.Answer), indent=2))' > docs/answer.schema.json
+
+bench: setup ## Time the champion beside stock libraries: make bench DATA=DIR
+	$(BIN)/python benchmarks/speed.py --data '$(or $(DATA),$(error give a data folder: make bench DATA=DIR))'

@@ -1,0 +1,61 @@
+"""Tests use the real pretrained models. They share MAVEX_HOME's downloads and converted networks, and nothing else."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from mavex.config import Config
+from mavex.data.starter import starter_folder
+from mavex.home import Home
+from mavex.inference.engine import choose_engine
+from mavex.inference.pretrained import Models, fetch
+from mavex.inference.settings import InferenceSettings
+
+DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def new_home(tmp_path_factory):
+    shared = Home.from_environment()
+
+    def make(name="home"):
+        home = Home(tmp_path_factory.mktemp(name))
+        for link, target in ((home.models, shared.models), (home.cache, shared.cache)):
+            target.mkdir(parents=True, exist_ok=True)
+            link.parent.mkdir(exist_ok=True)
+            link.symlink_to(target)
+        return home
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def models(new_home):
+    home, names = new_home(), Config().models
+    return Models(home, {role: fetch(home, role, getattr(names, role)) for role in names.__struct_fields__})
+
+
+@pytest.fixture
+def engine(models):
+    return choose_engine(models.home, InferenceSettings())
+
+
+@pytest.fixture(scope="session")
+def parse(models):
+    import spacy
+
+    return spacy.load(models.folder("spacy"))
+
+
+@pytest.fixture
+def starter(tmp_path):
+    """A copy of the starter data folder, to spoil."""
+    return Path(shutil.copytree(starter_folder(Home(tmp_path / "starter-home")), tmp_path / "data"))
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not DATA.is_dir():
+        pytest.skip("the real data folder is not beside the checkout")
+    return DATA

@@ -1,0 +1,220 @@
+"""The real pipeline, Feast, MLflow and Triton on the starter set, through the commands. Nothing is mocked."""
+
+import asyncio
+import io
+import json
+import re
+import signal
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import numpy as np
+import psutil
+import pytest
+import tritonclient.grpc as triton
+from commands import mavex, start
+from mlflow import MlflowClient
+from PIL import Image
+from tritonclient.utils import InferenceServerException
+
+from mavex import AsyncClient, Client, InvalidInputError, UnavailableError
+from mavex.data.ingest import read_rows
+from mavex.data.starter import starter_folder, starter_photo
+from mavex.data.validation import validate
+from mavex.feature_repo.offline import read_cases
+from mavex.feature_repo.online import OnlineHits
+from mavex.feature_repo.store import open_store
+from mavex.inference.engine import choose_engine
+from mavex.inference.pretrained import Models
+from mavex.retrieval.bertscore import SentenceEncoder
+from mavex.retrieval.search import Sentence, hits_key
+from mavex.server.deployment import RELEASE, deployment_folder
+from mavex.validator.answerer import Answerer
+
+CAT, QUESTION = starter_photo("chelsea.png"), "What sound does this pet make?"
+
+
+@pytest.fixture(scope="module")
+def home(new_home):
+    return new_home("end to end")
+
+
+@pytest.fixture(scope="module")
+def first_run(home):
+    return mavex(home, "run", "--data", starter_folder(home), "--json")
+
+
+@pytest.fixture(scope="module")
+def server(home, first_run):
+    with start(home, "serve", *(f"--{name}-port=0" for name in ("grpc", "http", "metrics"))) as process:
+        try:
+            line = process.stdout.readline()
+            assert line.startswith("Serving release 1 "), process.stderr.read()
+            children = psutil.Process(process.pid).children(recursive=True)
+            yield re.search(r"127\.0\.0\.1:\d+", line)[0], children
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 0
+    assert [child for child in children if child.is_running() and child.status() != psutil.STATUS_ZOMBIE] == []
+
+
+@pytest.fixture(scope="module")
+def url(server):
+    return server[0]
+
+
+@pytest.fixture
+def client(url):
+    with Client(url) as opened:
+        yield opened
+
+
+def infer(url, ensemble, **values):
+    inputs = [
+        triton.InferInput(name, [1, 1], "BYTES").set_data_from_numpy(np.array([[value]], object))
+        for name, value in values.items()
+    ]
+    with triton.InferenceServerClient(url) as plain:
+        return plain.infer(ensemble, inputs)
+
+
+def test_the_first_run_registers_a_champion_with_its_lineage_and_curves(home, first_run):
+    outcome = json.loads(first_run.stdout)
+    assert [outcome[key] for key in ("release", "alias", "proposed", "retrieved")] == ["1", "champion", 17, 17]
+    assert re.search(r"Candidates 2/2: (\d+)/\1", first_run.stderr)
+    uri = f"sqlite:///{home.mlflow}/mlflow.db"
+    mlflow = MlflowClient(uri, uri)
+    run = mlflow.get_run(mlflow.get_model_version_by_alias("mavex", "champion").run_id)
+    assert run.data.params["config.training.epochs"] == "12"
+    assert {"lineage.splits.train", "snapshot.wikipedia", "models.blip", "precision"} <= set(run.data.params)
+    assert len(mlflow.get_metric_history(run.info.run_id, "calibration_loss")) == 12
+    assert run.data.metrics["run/test.accuracy.mean"] == outcome["report"]["accuracy"]["mean"]
+
+
+def test_an_unchanged_run_calls_no_generator_and_registers_nothing(home, first_run):
+    again = json.loads(mavex(home, "run", "--data", starter_folder(home), "--json").stdout)
+    assert again == json.loads(first_run.stdout) | {"proposed": 0, "retrieved": 0}
+    assert [row["aliases"] for row in json.loads(mavex(home, "models", "list", "--json").stdout)] == [["champion"]]
+
+
+def test_evaluate_repeats_the_runs_figures(home, first_run):
+    report = json.loads(mavex(home, "evaluate", "--data", starter_folder(home), "--json").stdout)
+    assert report == json.loads(first_run.stdout)["report"]
+    assert [json.loads(path.read_text()) for path in home.reports.glob("*.json")] == [report]
+
+
+def test_a_new_question_gets_an_answer_with_evidence_from_every_source(home, url):
+    details = json.loads(mavex(home, "ask", CAT, QUESTION, "--url", url, "--json").stdout)
+    assert (details["answer"], details["release"]) == ("meow", "1")
+    assert len(details["candidates"]) == 5
+    assert sum(candidate["probability"] for candidate in details["candidates"]) == pytest.approx(1)
+    assert {item["source"] for item in details["candidates"][0]["evidence"]} == {"wikipedia", "conceptnet", "images"}
+    assert "A meow is the sound that a cat makes" in mavex(home, "ask", CAT, QUESTION, "--url", url).stdout
+
+
+def test_served_answers_equal_offline_ones_from_the_online_store_and_from_the_index(home, client, tmp_path):
+    questions = validate(read_rows(starter_folder(home)), tmp_path)[::3]
+    answerer = Answerer(deployment_folder(home, "1") / RELEASE, "1")
+    offline = answerer.answer(read_cases(home, answerer.release.recipe, questions))
+
+    def check():
+        for question, expected in zip(questions, offline, strict=True):
+            served = client.ask(question.photo, question.text)
+            assert (served.answer, served.confidence) == (expected.answer, pytest.approx(expected.confidence, abs=0.02))
+
+    check()
+    with closing(sqlite3.connect(next(home.features.rglob("online.db")))) as online, online:
+        assert online.execute("DELETE FROM mavex_hits").rowcount > 50
+    check()
+
+
+def test_the_server_reads_the_online_store_before_the_index(home, client):
+    recipe = Answerer(deployment_folder(home, "1") / RELEASE, "1").release.recipe
+    encoder = SentenceEncoder(choose_engine(home, recipe.config.inference), Models(home, recipe.models))
+    text = "A yowl is a sound that a pet cat makes."  # in no index
+    planted = Sentence("wikipedia", text, "test:planted", *encoder.embed([text]))
+    key = hits_key("yowl", recipe.config.retrieval.search_depth)
+    OnlineHits(open_store(home, recipe), materialise=True).write({key: (planted,)})
+    assert text in [item.text for item in client.validate(CAT, QUESTION, ["yowl"]).candidates[0].evidence]
+
+
+def test_generator_then_validator_equals_the_whole_ensemble(url):
+    asked = {"IMAGE": CAT.read_bytes(), "QUESTION": QUESTION.encode()}
+    whole, proposed = infer(url, "mavex", **asked), infer(url, "candidate_generator", **asked)
+    validated = infer(url, "answer_validator", **asked, CANDIDATES=proposed.as_numpy("CANDIDATES").item())
+    assert proposed.as_numpy("RELEASE").tolist() == [[b"1"]]
+    assert whole.as_numpy("ANSWER").tolist() == validated.as_numpy("ANSWER").tolist() == [[b"meow"]]
+    assert (whole.as_numpy("CONFIDENCE").shape, whole.as_numpy("CONFIDENCE").dtype) == ((1, 1), np.float32)
+    assert validated.as_numpy("CONFIDENCE") == pytest.approx(whole.as_numpy("CONFIDENCE"), abs=0.01)
+
+
+def test_given_candidates_keep_their_spelling_and_a_lone_wrong_one_is_doubted(home, url, client):
+    chosen = client.validate(CAT, QUESTION, ["Oink", "Meow!", "meows", "🐈 <image> [SEP]"])
+    assert chosen.answer == "Meow!"
+    assert {candidate.answer for candidate in chosen.candidates} == {"Oink", "Meow!", "🐈 <image> [SEP]"}
+    lone = json.loads(mavex(home, "ask", CAT, QUESTION, "--candidate", "tractor", "--url", url, "--json").stdout)
+    assert (lone["answer"], lone["confident"]) == ("tractor", False)
+    assert lone["confidence"] < 0.1
+
+
+@pytest.mark.parametrize(
+    "question", ["?", "WHY", 'title:"cat" AND -dog*', "¿Qué animal es? 🐈", "cat, " * 200, "\u200b"]
+)
+def test_odd_questions_are_answered(client, question):
+    assert 0 <= client.ask(CAT, question).confidence <= 1
+
+
+def test_a_10_mb_photo_that_ends_in_zeros_arrives_whole(client):
+    picture = Image.open(CAT).resize((2200, 1600))
+    picture.paste((0, 0, 0), (0, 0, 2200, 20))  # a BMP's last row is its top one
+    picture.save(file := io.BytesIO(), "BMP")
+    assert client.propose(file.getvalue(), "What animal is this?")[0] == "cat"
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"IMAGE": b"not a photo"}, "the photo is not a JPEG"),
+        ({"QUESTION": b" "}, "the question is empty"),
+        ({"QUESTION": b"caf\xe9?"}, "the question is not UTF-8"),
+        ({"QUESTION": b"a" * 1001}, "the limit is 1,000"),
+        ({"CANDIDATES": b"cat, dog"}, "CANDIDATES must be a JSON list"),
+        ({"CANDIDATES": b"[]"}, "give 1 to 20"),
+    ],
+)
+def test_bad_input_is_invalid_argument(url, change, message):
+    good = {"IMAGE": CAT.read_bytes(), "QUESTION": b"What?", "CANDIDATES": b'["cat"]'}
+    with pytest.raises(InferenceServerException, match=message) as raised:
+        infer(url, "answer_validator", **good | change)
+    assert raised.value.status() == "StatusCode.INVALID_ARGUMENT"
+
+
+def test_a_truncated_photo_fails_alone(url):
+    async def ask_together(photos):
+        async with AsyncClient(url) as client:
+            return await asyncio.gather(*(client.ask(photo, QUESTION) for photo in photos), return_exceptions=True)
+
+    results = asyncio.run(ask_together([CAT] * 3 + [CAT.read_bytes()[:5000]] + [CAT] * 4))
+    refused = results.pop(3)
+    assert isinstance(refused, InvalidInputError)
+    assert str(refused).startswith("the photo cannot be decoded")
+    assert [answer.answer for answer in results] == ["meow"] * 7
+
+
+def test_overload_is_unavailable_and_passes(client):
+    def propose(_):
+        try:
+            return client.propose(CAT, QUESTION)[0]
+        except UnavailableError:
+            return "unavailable"
+
+    with ThreadPoolExecutor(60) as callers:
+        assert set(callers.map(propose, range(60))) == {"meow", "unavailable"}
+    assert propose(0) == "meow"
+
+
+def test_the_server_listens_on_loopback_only(server):
+    listening = [one.laddr.ip for child in server[1] for one in child.net_connections() if one.status == "LISTEN"]
+    assert len(listening) >= 3
+    assert {address.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}

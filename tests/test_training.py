@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+import torch
+from synthetic import make_case
+
+from mavex.validator import training
+from mavex.validator.answerer import load_validator, read_signals
+from mavex.validator.confidence import confidences, fit_threshold
+from mavex.validator.decision import calibrate
+from mavex.validator.dimensions import Dimensions
+from mavex.validator.settings import DecisionSettings, TrainingSettings
+from mavex.validator.signals import Signals
+from mavex.validator.training import Examples, train
+
+SETTINGS = TrainingSettings(hidden=16, epochs=8, batch_size=16, learning_rate=0.01, dropout=0.1)
+
+
+def examples(seed, count):
+    random = np.random.default_rng(seed)
+    places = random.integers(3, size=count)
+    return Examples([make_case(random, right=place) for place in places], list(np.eye(3)[places]))
+
+
+def test_the_validator_learns_to_read_knowledge_and_the_fusion_to_trust_it(tmp_path):
+    held_out, unseen = examples(1, 100), examples(2, 50)
+    weights, curve = train(examples(0, 128), held_out, SETTINGS, "cpu", tmp_path / "checkpoint")
+    validator = load_validator(weights, Dimensions.of(unseen.cases[0]), SETTINGS)
+    calibration = calibrate(read_signals(validator, held_out.cases, ["blip"]), held_out.labels, DecisionSettings())
+    chosen = [calibration.choose(signals)[0] for signals in read_signals(validator, unseen.cases, ["blip"])]
+    assert curve[-1].calibration_loss < curve[0].calibration_loss
+    assert np.mean([labels[place] for labels, place in zip(unseen.labels, chosen, strict=True)]) > 0.9
+
+
+def test_interrupted_training_ends_with_the_same_weights(tmp_path, monkeypatch):
+    data = examples(0, 32), examples(1, 8)
+    unbroken, curve = train(*data, SETTINGS, "cpu", tmp_path / "unbroken")
+    with monkeypatch.context() as patch:
+        patch.setattr(training.progress, "track", lambda _, epochs: epochs[:3])
+        assert len(train(*data, SETTINGS, "cpu", tmp_path / "resumed")[1]) == 3
+    resumed, resumed_curve = train(*data, SETTINGS, "cpu", tmp_path / "resumed")
+    assert resumed_curve == curve
+    torch.testing.assert_close(resumed, unbroken, rtol=0, atol=0)
+
+
+@pytest.fixture(scope="module")
+def one_good_generator():
+    """The first generator's likelihoods are true probabilities; the second's, P and J are noise."""
+    random, signals, labels = np.random.default_rng(0), [], []
+    for _ in range(2000):
+        truth, noise = random.dirichlet([0.5] * 4, size=2)
+        signals.append(Signals(np.log([truth, noise]).T, random.random(4), random.random((4, 4))))
+        labels.append(random.multinomial(1, truth).astype(float))
+    return signals, labels
+
+
+def test_fusion_recovers_the_generator_that_is_right(one_good_generator):
+    assert calibrate(*one_good_generator, DecisionSettings()).fusion == pytest.approx([1, 0, 0, 0, 0], abs=0.3)
+
+
+def test_confidence_is_calibrated_and_a_lone_unlikely_candidate_gets_little(one_good_generator):
+    signals, labels = one_good_generator
+    calibration = calibrate(signals, labels, DecisionSettings())
+    places, estimates = zip(*map(calibration.choose, signals), strict=True)
+    assert np.mean(estimates) == pytest.approx(
+        np.mean([own[i] for own, i in zip(labels, places, strict=True)]), abs=0.04
+    )
+    lone = Signals(np.array([[-9.0, -9.0]]), np.array([0.5]), np.array([[0.5]]))
+    assert calibration.shares(lone).tolist() == [1]
+    assert confidences(lone, calibration.confidence)[0] < 0.05
+
+
+@pytest.mark.parametrize(("scores", "threshold"), [([1, 1, 0, 1, 1, 0], 0.5), ([0, 0, 0, 1, 0, 0], 1)])
+def test_the_threshold_answers_as_much_as_the_risk_allows(scores, threshold):
+    assert fit_threshold(np.array([0.9, 0.8, 0.7, 0.6, 0.5, 0.4]), np.array(scores), 0.2) == threshold
