@@ -54,6 +54,12 @@ def test_a_malformed_edge_is_named_by_its_line(tmp_path):
         list(ConceptNet().read(tmp_path / "a.csv", 0))
 
 
+def test_a_source_with_no_sentences_is_refused(tmp_path):
+    (tmp_path / "a.csv").touch()
+    with pytest.raises(MavexError, match="no English sentence"):
+        build_text_index(tmp_path, ConceptNet(), [tmp_path / "a.csv"], "")
+
+
 def test_missing_wikipedia_columns_are_named(tmp_path):
     pq.write_table(pa.table({"title": ["Cat"]}), tmp_path / "a.parquet")
     with pytest.raises(MavexError, match="lacks the columns url, text"):

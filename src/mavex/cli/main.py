@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import signal
 import sys
 from collections.abc import Sequence
@@ -13,6 +14,8 @@ from mavex.server.address import DEFAULT_URL, GRPC_PORT, HTTP_PORT, METRICS_PORT
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         importlib.import_module(f"mavex.cli.{options.command}").main(options)

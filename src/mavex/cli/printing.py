@@ -1,5 +1,6 @@
 """Results as people read them, or as JSON."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ EVIDENCE_PER_SOURCE = 2
 
 def show(result: object, lines: Iterable[str], as_json: bool) -> None:
     if as_json:
-        print(msgspec.json.encode(result).decode())
+        sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
     else:
         for line in lines:  # evidence is third-party text, and must not carry escape codes to the terminal
             print("".join(character if character.isprintable() else " " for character in line))

@@ -85,14 +85,13 @@ def _frame(rows: Sequence[Row], photos: dict[str, tuple[str, str | None]]) -> pd
         }
         for row, own in zip(rows, identities, strict=True)
     ]
-    # Data Docs puts values into its pages as they are, and Jinja reads them on the way.
-    escaped = [{name: _as_text(value) for name, value in record.items()} for record in records]
+    # Data Docs puts values into its pages as they are.
+    escaped = [
+        {name: escape(value) if isinstance(value, str) else value for name, value in record.items()}
+        for record in records
+    ]
     frame = pd.DataFrame(escaped or {"row": [], "split": []}, dtype=object)
     return frame.drop(columns=[name for name in REQUIRED.values() if name in frame and frame[name].isna().all()])
-
-
-def _as_text(value: object) -> object:
-    return escape(value).replace("{", "&#123;") if isinstance(value, str) else value
 
 
 def _question_fault(text: str | None) -> str | None:

@@ -1,5 +1,6 @@
 """ConceptNet edges as sentences, from files in the layout of the official assertions dump."""
 
+import csv
 import gzip
 import re
 import zlib
@@ -51,15 +52,14 @@ class ConceptNet:
         return sorted(path for pattern in ("[!.]*.csv", "[!.]*.csv.gz") for path in (data / "conceptnet").glob(pattern))
 
     def count(self, path: Path) -> int:
-        return sum(1 for _ in _lines(path))
+        return sum(1 for _ in _rows(path))
 
     def read(self, path: Path, skip: int) -> Iterator[list[Fact]]:
-        for number, line in islice(enumerate(_lines(path), 1), skip, None):
-            yield _read_edge(line, f"{path} line {number}") if line.strip() else []
+        for number, fields in islice(enumerate(_rows(path), 1), skip, None):
+            yield _read_edge(fields, f"{path} line {number}") if fields else []
 
 
-def _read_edge(line: str, place: str) -> list[Fact]:
-    fields = [field.strip() for field in line.strip().split("\t")]
+def _read_edge(fields: list[str], place: str) -> list[Fact]:
     if len(fields) != 5 or not fields[1].startswith("/r/"):
         raise MavexError(f"{place}: expected five tab-separated fields: edge, /r/relation, start, end and JSON details")
     edge, relation, start, end, details = fields
@@ -73,9 +73,10 @@ def _read_edge(line: str, place: str) -> list[Fact]:
     return [Fact(f"{start} {wording} {end}.", reference, start, weight / (weight + 2))]
 
 
-def _lines(path: Path) -> Iterator[str]:
+def _rows(path: Path) -> Iterator[list[str]]:
     try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
-            yield from file
-    except (UnicodeDecodeError, gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise MavexError(f"{path} cannot be read as UTF-8 text: {error}") from None
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig", newline="") as file:
+            for fields in csv.reader(file, delimiter="\t"):
+                yield [text for field in fields if (text := field.strip())]
+    except (UnicodeDecodeError, gzip.BadGzipFile, EOFError, zlib.error, csv.Error) as error:
+        raise MavexError(f"{path} cannot be read as tab-separated UTF-8 text: {error}") from None

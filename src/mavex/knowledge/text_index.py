@@ -9,6 +9,7 @@ import tantivy
 from tantivy import Filter, Occur, Query
 
 from mavex import progress
+from mavex.errors import MavexError
 from mavex.knowledge.source import Fact, TextSource
 
 FORMAT = 1
@@ -78,6 +79,9 @@ def build_text_index(folder: Path, source: TextSource, files: Sequence[Path], st
                 committed_at = time.monotonic()
     writer.commit()
     writer.wait_merging_threads()
+    index.reload()
+    if not index.searcher().num_docs:
+        raise MavexError(f"no English sentence was found in {', '.join(map(str, files))}")
     progress.report(step, done, done)
 
 

@@ -1,0 +1,47 @@
+"""Checks that the served champion gives its offline answers, on calibration questions.
+
+"The same" means that the top answer agrees on at least 95% of questions, and that confidence differs by at most 0.02
+on average.
+
+    python benchmarks/agreement.py --data DIR
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from mavex import Client
+from mavex.data.ingest import cap, read_rows
+from mavex.data.validation import validate
+from mavex.feature_repo.offline import read_cases
+from mavex.home import Home
+from mavex.records import in_split
+from mavex.server.deployment import RELEASE, deployment_folder, live_version
+from mavex.server.process import Ports, running_server
+from mavex.validator.answerer import Answerer
+
+QUESTIONS = 100
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    data, home = parser.parse_args().data, Home.from_environment()
+    version = live_version(home)
+    answerer = Answerer(deployment_folder(home, version) / RELEASE, version)
+    questions = in_split(cap(validate(read_rows(data), home.reports / "data-docs"), QUESTIONS), "calibration")
+    offline = answerer.answer(read_cases(home, answerer.release.recipe, questions))
+    with running_server(home, version, Ports()) as server, Client(server.url) as client:
+        served = [client.ask(question.photo, question.text) for question in questions]
+    same = [one.answer == other.answer for one, other in zip(served, offline, strict=True)]
+    gaps = [abs(one.confidence - other.confidence) for one, other in zip(served, offline, strict=True)]
+    print(
+        f"{sum(same)} of {len(same)} answers agree; confidence differs by {np.mean(gaps):.5f}, at most {max(gaps):.5f}"
+    )
+    sys.exit(int(np.mean(same) < 0.95 or np.mean(gaps) > 0.02))
+
+
+if __name__ == "__main__":
+    main()
