@@ -17,13 +17,16 @@ GRACE_SECONDS = 15
 
 
 @contextlib.contextmanager
-def tethered(command: Sequence[str], environment: Mapping[str, str], log: Path) -> Iterator[subprocess.Popen[bytes]]:
+def tethered(
+    command: Sequence[str], environment: Mapping[str, str], log: Path, cwd: Path | None = None
+) -> Iterator[subprocess.Popen[bytes]]:
     log.parent.mkdir(parents=True, exist_ok=True)
     with (
         log.open("ab") as output,
         subprocess.Popen(
             [sys.executable, "-I", __file__, *command],
             env=os.environ | dict(environment),
+            cwd=cwd,
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=subprocess.STDOUT,

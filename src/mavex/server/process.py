@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+import tempfile
 import time
 import uuid
 from collections.abc import Iterator
@@ -23,7 +24,7 @@ from mavex.steps.prepare import prepare_networks
 from mavex.tether import tethered
 from mavex.workers import SINGLE_THREADED_BLAS
 
-START_SECONDS = 600
+START_SECONDS = 300
 STARTING = "Starting Triton"
 
 
@@ -55,8 +56,9 @@ def running_server(home: Home, version: str, ports: Ports) -> Iterator[Server]:
     prepare_networks(home, recipe, choose_engine(home, recipe.config.inference))
     region = f"mavex_{uuid.uuid4().hex}_"
     command = [
-        *runtime.command,
-        f"--model-repository={folder / MODELS}",
+        "server/bin/tritonserver",
+        "--backend-directory=server/backends",
+        f"--model-repository=deployment/{MODELS}",
         "--model-control-mode=none",
         "--exit-timeout-secs=10",
         f"--backend-config=python,shm-region-prefix-name={region}",
@@ -66,13 +68,25 @@ def running_server(home: Home, version: str, ports: Ports) -> Iterator[Server]:
     environment = runtime.environment | SINGLE_THREADED_BLAS | {"MAVEX_HOME": str(home.root), progress.CHANNEL: ""}
     log = home.logs / f"triton-{time.strftime('%Y%m%d-%H%M%S')}-{ports.grpc}.log"
     try:
-        with tethered(command, environment, log) as process:
+        with (
+            _short_names(server=runtime.server, deployment=folder) as links,
+            tethered(command, environment, log, links) as process,
+        ):
             server = Server(process, ports, log)
             _await_answer(server)
             yield server
     finally:
         for left in Path("/dev/shm").glob(f"{region}*"):  # by a member that crashed
             left.unlink(missing_ok=True)
+
+
+@contextmanager
+def _short_names(**targets: Path) -> Iterator[Path]:
+    """A folder of links to run Triton in. Its Python backend puts paths into a shell command without quoting them."""
+    with tempfile.TemporaryDirectory(prefix="mavex-triton-") as folder:
+        for name, target in targets.items():
+            Path(folder, name).symlink_to(target)
+        yield Path(folder)
 
 
 def _claim(ports: Ports) -> Ports:

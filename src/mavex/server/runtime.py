@@ -33,11 +33,9 @@ class Runtime:
     folder: Path
 
     @property
-    def command(self) -> list[str]:
-        return [
-            str(self.folder / SERVER / "bin" / "tritonserver"),
-            f"--backend-directory={self.folder / SERVER / 'backends'}",
-        ]
+    def server(self) -> Path:
+        """Holds `bin/tritonserver` and `backends`."""
+        return self.folder / SERVER
 
     @property
     def environment(self) -> dict[str, str]:
