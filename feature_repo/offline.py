@@ -1,5 +1,6 @@
 """Questions' features from Feast's offline store."""
 
+import warnings
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import TypeVar
@@ -28,7 +29,8 @@ def read_cases(home: Home, recipe: Recipe, questions: Sequence[Question]) -> lis
 def read_records(store: FeatureStore, view: str, kind: type[T], keys: Sequence[str]) -> list[T]:
     """A record for every key, in order, by a point-in-time join as of now."""
     entities = pd.DataFrame({f"{view}_key": list(dict.fromkeys(keys)), "event_timestamp": datetime.now(UTC)})
-    table = store.get_historical_features(entities, [f"{view}:{view}"]).to_arrow()
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # Feast turns on those of its libraries
+        table = store.get_historical_features(entities, [f"{view}:{view}"]).to_arrow()
     rows = zip(table[f"{view}_key"].to_pylist(), table[view], strict=True)
     records = {key: unpack(content.as_py(), kind) for key, content in rows if content.is_valid}
     if missing := len(entities) - len(records):

@@ -13,6 +13,7 @@ Array: TypeAlias = np.ndarray[Any, Any]
 Split: TypeAlias = Literal["train", "calibration", "test"]
 SPLITS: tuple[Split, ...] = ("train", "calibration", "test")
 TEXT_SOURCES = ("wikipedia", "conceptnet")
+BACKBONE = "blip"
 IMAGES = "images"
 SOURCES = (*TEXT_SOURCES, IMAGES)
 

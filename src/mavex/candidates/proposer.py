@@ -14,16 +14,16 @@ from mavex.errors import InvalidInputError
 from mavex.inference.engine import Engine
 from mavex.inference.pretrained import Models
 from mavex.photos import Photo
-from mavex.records import Candidate, Proposal
+from mavex.records import BACKBONE, Candidate, Proposal
 from mavex.spelling import variant_key
 
 FORMAT = 1
-GENERATORS: dict[str, type[Generator]] = {"blip": Blip, "smolvlm": SmolVlm}
+GENERATORS: dict[str, type[Generator]] = {BACKBONE: Blip, "smolvlm": SmolVlm}
 
 
 def generator_names(settings: CandidateSettings, origin: str | None = None) -> list[str]:
     """The generators that take part in a question from the published split `origin`."""
-    names = dict.fromkeys(("blip", *settings.extra_generators))
+    names = dict.fromkeys((BACKBONE, *settings.extra_generators))
     return [name for name in names if origin not in GENERATORS[name].memorised]
 
 
@@ -31,7 +31,7 @@ class Proposer:
     def __init__(self, engine: Engine, models: Models, settings: CandidateSettings) -> None:
         self._settings = settings
         self._blip = Blip(engine, models)
-        self._generators: dict[str, Generator] = {"blip": self._blip} | {
+        self._generators: dict[str, Generator] = {BACKBONE: self._blip} | {
             name: GENERATORS[name](engine, models) for name in settings.extra_generators
         }
 

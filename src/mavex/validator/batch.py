@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mavex.records import SOURCES, Array, CandidateKnowledge, Case, PhraseKnowledge
+from mavex.records import BACKBONE, SOURCES, Array, CandidateKnowledge, Case, PhraseKnowledge
+from mavex.validator.signals import LOWEST_LOG_LIKELIHOOD
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Batch:
     spans: Tensor  # [question, phrase, token]; phrase 0 is the target
     statements: Tensor  # [question, answer, feature]
     words: Tensor  # [question, answer, feature]
+    prior: Tensor  # [question, answer]; the backbone's log-likelihood
     answers: Tensor  # [question, answer], false for padding
     phrase_slots: dict[str, Slots]
     answer_slots: dict[str, Slots]
@@ -40,6 +42,7 @@ def collate(cases: Sequence[Case], device: str = "cpu") -> Batch:
         spans=stack([_spans(case) for case in cases], device),
         statements=stack([np.stack([one.statement_vector for one in own]) for own in candidates], device),
         words=stack([np.stack([one.word_vector for one in own]) for own in candidates], device),
+        prior=stack([_prior(case) for case in cases], device),
         answers=stack([np.ones(len(own), bool) for own in candidates], device),
         phrase_slots={source: slots(phrases, source) for source in SOURCES},
         answer_slots={source: slots(candidates, source) for source in SOURCES},
@@ -58,6 +61,11 @@ def _pad(arrays: Sequence[Array]) -> Array:
     for target, array in zip(padded, arrays, strict=True):
         target[tuple(map(slice, array.shape))] = array
     return padded
+
+
+def _prior(case: Case) -> Array:
+    scores = [candidate.log_likelihoods[BACKBONE] for candidate in case.proposal.candidates]
+    return np.array(scores).clip(LOWEST_LOG_LIKELIHOOD)
 
 
 def _spans(case: Case) -> Array:

@@ -10,8 +10,8 @@ import numpy as np
 
 from mavex.probability import sigmoid
 from mavex.records import Array
-from mavex.validator.fusion import LOWEST_LOG_LIKELIHOOD, fit_near
-from mavex.validator.signals import Signals
+from mavex.validator.fusion import fit_near
+from mavex.validator.signals import LOWEST_LOG_LIKELIHOOD, Signals
 
 
 def confidences(signals: Signals, weights: Sequence[float]) -> Array:

@@ -7,10 +7,8 @@ import numpy as np
 from mavex.probability import log_softmax
 from mavex.records import Array
 from mavex.validator.consistency import consistent
-from mavex.validator.signals import Signals
+from mavex.validator.signals import LOWEST_LOG_LIKELIHOOD, Signals
 
-# Below this a generator is only saying "no", and one such score must not outweigh all else.
-LOWEST_LOG_LIKELIHOOD = -20.0
 # How firmly weights are held to their starting values. It decides for ten questions, and hardly matters for 500.
 RIDGE = 5.0
 

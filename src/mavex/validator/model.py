@@ -48,6 +48,7 @@ class Validator(nn.Module):
         )
         self.predictors = nn.ModuleList(head() for _ in SOURCES)
         self.base_predictor = head()
+        self.prior_weight = nn.Parameter(torch.tensor(0.7))
         self.validators = nn.ModuleList(head() for _ in SOURCES)
 
     def pool_spans(self, tokens: Tensor, spans: Tensor) -> Tensor:
@@ -75,8 +76,10 @@ class Validator(nn.Module):
             validated.append(batch.answers[:, :, None] & answer_slots.mask.any(-1)[:, None])
         predictions.append(self.base_predictor(joint[:, None] * answers))
         predicted.append(batch.answers)
+        # The paper's P is its generator's classifier, so it starts from what the generator believes. So must ours.
+        prior = 1 + self.prior_weight * batch.prior[:, None]
         return Logits(
-            torch.stack(predictions, 1).squeeze(-1),
+            torch.stack(predictions, 1).squeeze(-1) + prior,
             torch.stack(predicted, 1),
             torch.stack(validations, 1).squeeze(-1),
             torch.stack(validated, 1),

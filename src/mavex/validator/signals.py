@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from mavex.records import Array
 
+# Below this a generator is only saying "no", and one such score must not outweigh all else.
+LOWEST_LOG_LIKELIHOOD = -20.0
+
 
 @dataclass(frozen=True)
 class Signals:
