@@ -5,6 +5,7 @@ from a run with `--limit`. The two sides of a ratio take turns, so that a noisy 
 """
 
 import argparse
+import io
 import subprocess
 import sys
 import time
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from PIL import Image
 from plain import PlainGenerators, plain_scorer
 from timing import compare, row, seconds
 
@@ -37,7 +39,7 @@ from mavex.shelf import KNOWLEDGE, Shelf
 
 REPEATS = 20
 LOAD = {1: 20, 4: 32, 16: 48}  # clients: requests
-NEEDED = 5 * REPEATS + sum(LOAD.values())
+NEEDED = 250
 
 
 def main() -> None:
@@ -53,6 +55,7 @@ def main() -> None:
     with running_server(home, version, Ports()) as server, Client(server.url) as client:
         row("Server start to first answer", f"{time.perf_counter() - start:.1f} s")
         time_answers(client, PlainGenerators(models), questions)
+        time_large_inputs(client, questions)
         time_load(client, questions)
         time_commands(server, client, next(questions))
         memory = [child.memory_full_info() for child in psutil.Process(server.process.pid).children(recursive=True)]
@@ -84,6 +87,17 @@ def time_answers(client: Client, plain: PlainGenerators, questions: Iterator[Que
     compare("`candidate_generator`, against the same", proposing, stock)
     compare("`answer_validator`, against the same", validating, stock)
     compare("A second question about a photo, against the first", second, whole)
+
+
+def time_large_inputs(client: Client, questions: Iterator[Question]) -> None:
+    photos, lists = [], []
+    for question in islice(questions, 5):
+        Image.open(question.photo).convert("RGB").resize((8160, 6120)).save(large := io.BytesIO(), "JPEG", quality=92)
+        photos.append(seconds(client.ask, large.getvalue(), question.text))
+        candidates = list(dict.fromkeys(answer for other in islice(questions, 10) for answer in other.answers))[:20]
+        lists.append(seconds(client.validate, question.photo, (f"{question.text} " * 99)[:1000], candidates))
+    row("`mavex` on a 50-megapixel JPEG", f"{np.median(photos):.2f} s")
+    row("`answer_validator` on 1,000 characters and 20 candidates", f"{np.median(lists):.2f} s")
 
 
 def time_load(client: Client, questions: Iterator[Question]) -> None:

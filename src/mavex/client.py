@@ -23,12 +23,17 @@ TIMEOUT_SECONDS = 120.0
 _CHANNEL = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", -1)]
 
 
+class _Connection(triton.InferenceServerClient):  # type: ignore[misc]
+    def __del__(self) -> None:
+        """The base class closes again here, which prints a traceback when Python is shutting down."""
+
+
 class Client:
     """A photo is a path, or the bytes of an encoded file."""
 
     def __init__(self, url: str = DEFAULT_URL, timeout: float = TIMEOUT_SECONDS) -> None:
         self._url, self._timeout = url, timeout
-        self._triton = triton.InferenceServerClient(url, channel_args=_CHANNEL)
+        self._triton = _Connection(url, channel_args=_CHANNEL)
 
     def ask(self, photo: PhotoSource, question: str) -> Answer:
         return _answer(self._infer("mavex", _inputs(photo, question)))

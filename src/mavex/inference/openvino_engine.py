@@ -1,10 +1,12 @@
 """Runs networks in OpenVINO on a CPU. Each is converted from torch once and kept on disk."""
 
 import gc
+import mmap
 import warnings
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import openvino as ov
 
 from mavex.atomic import build_once
@@ -18,7 +20,7 @@ class OpenVinoEngine:
         self._cache = cache
         self._core = ov.Core()
         self._workers = workers
-        self._compiled: dict[tuple[Network, Path], ov.CompiledModel] = {}
+        self._compiled: dict[tuple[Network, Path], tuple[ov.CompiledModel, mmap.mmap]] = {}
         self._reduced = reduced
         self._bfloat16 = reduced and "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
 
@@ -33,23 +35,40 @@ class OpenVinoEngine:
         return build_once(converted, lambda draft: _convert(network, folder, halved, draft)) / "model.xml"
 
     def load(self, network: Network, folder: Path) -> Run:
+        if (network, folder) not in self._compiled:
+            self._compiled[network, folder] = self._compile(network, folder)
+        compiled, weights = self._compiled[network, folder]
+        request, first = compiled.create_infer_request(), True
+
+        def run(*inputs: Array) -> tuple[Array, ...]:
+            nonlocal first
+            outputs = tuple(request.infer(inputs, share_inputs=True).to_tuple())
+            if (
+                first
+            ):  # OpenVINO has now repacked the weights. The few pages that it still reads come back by themselves.
+                weights.madvise(mmap.MADV_DONTNEED)
+                first = False
+            return outputs
+
+        return run
+
+    def _compile(self, network: Network, folder: Path) -> tuple[ov.CompiledModel, mmap.mmap]:
         options: dict[str, Any] = {
             "INFERENCE_PRECISION_HINT": "bf16" if self._bfloat16 and not network.exact else "f32",
             # Several processes share the cores, and would all pin their first thread to the same one.
             "ENABLE_CPU_PINNING": False,
-            # Every new input shape leaves kernels in this cache; the default of 5,000 grows to gigabytes.
+            # Every new input shape leaves kernels in this cache.
             "CPU_RUNTIME_CACHE_CAPACITY": 500,
         }
         if self._workers > 1:
             options |= {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": str(self._workers)}
-        if (network, folder) not in self._compiled:
-            self._compiled[network, folder] = self._core.compile_model(self.prepare(network, folder), "CPU", options)
-        request = self._compiled[network, folder].create_infer_request()
-
-        def run(*inputs: Array) -> tuple[Array, ...]:
-            return tuple(request.infer(inputs, share_inputs=True).to_tuple())
-
-        return run
+        path = self.prepare(network, folder)
+        with path.with_suffix(".bin").open("rb") as file:
+            weights = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        model = self._core.read_model(
+            path.read_bytes(), ov.Tensor(np.frombuffer(weights, np.uint8), shared_memory=True)
+        )
+        return self._core.compile_model(model, "CPU", options), weights
 
 
 def _convert(network: Network, folder: Path, halved: bool, target: Path) -> None:
