@@ -29,13 +29,14 @@ def run_pipeline(home: Home, data: Path, config: Config, limit: int | None = Non
         settings = msgspec.json.encode(config).decode()
         arguments = {"data": str(data.resolve()), "config": settings, "limit": limit or 0, "starter": starter}
         (folder / ARGUMENTS).write_bytes(msgspec.json.encode(arguments))
+        log, failure = folder / "pipeline.log", folder / "failure.txt"
         environment = SINGLE_THREADED_BLAS | {
             "MAVEX_HOME": str(home.root),
             "PYTHONUNBUFFERED": "1",
             "PYTHONSAFEPATH": "1",
+            "TMPDIR": str(folder),  # each task leaves a folder there
+            "MAVEX_FAILURE": str(failure),
         }
-        log, failure = folder / "pipeline.log", folder / "failure.txt"
-        environment["MAVEX_FAILURE"] = str(failure)
         with tethered([sys.executable, "-m", "mavex.pipelines.runner", str(folder)], environment, log) as process:
             failed = process.wait()
     if failed:

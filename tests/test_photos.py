@@ -35,13 +35,19 @@ def encode(image, kind="PNG", **options):
         1,
     ),
 )
-def test_every_exif_orientation_decodes_upright(orientation, stored):
+@pytest.mark.parametrize("kind", ["PNG", "TIFF"])
+def test_every_exif_orientation_decodes_upright(orientation, stored, kind):
     exif = Image.Exif()
     exif[0x0112] = orientation
-    assert (
-        decode(encode(UPRIGHT if stored is None else UPRIGHT.transpose(stored), exif=exif)).tobytes()
-        == UPRIGHT.tobytes()
-    )
+    image = UPRIGHT if stored is None else UPRIGHT.transpose(stored)
+    assert decode(encode(image, kind, exif=exif)).tobytes() == UPRIGHT.tobytes()
+
+
+def test_a_malformed_tag_beside_the_orientation_does_no_harm():
+    exif = Image.Exif()
+    exif[0x0112], exif[0x010F] = 6, "abc"
+    text_as_resolution = exif.tobytes().replace(b"\x01\x0f", b"\x01\x1a")
+    assert decode(encode(UPRIGHT, "JPEG", exif=text_as_resolution)).size == (4, 6)
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,12 @@
 """The one photo decoder, for training and serving: it gives the pixels that a viewer shows."""
 
 import io
+import struct
 import warnings
 from functools import cached_property
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from mavex.digests import digest_bytes
 from mavex.errors import InvalidInputError
@@ -15,6 +16,16 @@ from mavex.records import Array
 # Pillow opens many more formats, some through outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
 LARGEST_MODEL_INPUT = 768
+# By EXIF orientation. Pillow's `exif_transpose` also writes the tags back, and fails on any that is malformed.
+TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 class Photo:
@@ -42,12 +53,14 @@ def decode(content: bytes) -> Image.Image:
         if image.width * image.height > MAX_PHOTO_PIXELS:
             raise too_large
         image.draft(None, (LARGEST_MODEL_INPUT, LARGEST_MODEL_INPUT))
-        return _as_shown(ImageOps.exif_transpose(image))
+        image.load()  # this turns a TIFF, and drops its orientation
+        turn = TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+        return _as_shown(image if turn is None else image.transpose(turn))
     except Image.DecompressionBombError:
         raise too_large from None
     except UnidentifiedImageError:
         raise InvalidInputError(f"the photo is not a {', '.join(FORMATS[:-1])} or {FORMATS[-1]} file") from None
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, struct.error) as error:
         raise InvalidInputError(f"the photo cannot be decoded: {error}") from None
 
 
