@@ -21,19 +21,16 @@ def encode(image, kind="PNG", **options):
 
 @pytest.mark.parametrize(
     ("orientation", "stored"),
-    enumerate(
-        [
-            None,
-            Turn.FLIP_LEFT_RIGHT,
-            Turn.ROTATE_180,
-            Turn.FLIP_TOP_BOTTOM,
-            Turn.TRANSPOSE,
-            Turn.ROTATE_90,
-            Turn.TRANSVERSE,
-            Turn.ROTATE_270,
-        ],
-        1,
-    ),
+    [
+        (1, None),
+        (2, Turn.FLIP_LEFT_RIGHT),
+        (3, Turn.ROTATE_180),
+        (4, Turn.FLIP_TOP_BOTTOM),
+        (5, Turn.TRANSPOSE),
+        (6, Turn.ROTATE_90),
+        (7, Turn.TRANSVERSE),
+        (8, Turn.ROTATE_270),
+    ],
 )
 @pytest.mark.parametrize("kind", ["PNG", "TIFF"])
 def test_every_exif_orientation_decodes_upright(orientation, stored, kind):

@@ -8,7 +8,7 @@ from mavex.home import Home
 from mavex.recipe import Recipe
 from mavex.registry import Registry
 from mavex.release import MANIFEST, WEIGHTS, Lineage, read_release, write_release
-from mavex.server.deployment import live_version
+from mavex.server.deployment import RELEASE, deployment_folder, live_version
 from mavex.steps.deploy import nominate, promote
 from mavex.validator.decision import Calibration
 from mavex.validator.dimensions import Dimensions
@@ -61,6 +61,12 @@ def test_a_damaged_release_is_not_promoted(home, registry, add, tmp_path):
     with pytest.raises(MavexError, match="damaged"):
         promote(home, registry, version)
     assert (live_version(home), registry.aliases()) == ("1", {"champion": "1"})
+
+
+def test_a_deployment_left_by_another_registry_is_replaced(home, registry, add, tmp_path):
+    release(deployment_folder(home, "1") / RELEASE, b"left over")
+    add(b"a")
+    assert (deployment_folder(home, "1") / RELEASE / WEIGHTS).read_bytes() == b"a"
 
 
 def test_a_release_of_a_later_format_asks_for_an_upgrade(tmp_path):

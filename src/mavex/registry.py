@@ -12,10 +12,10 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric, Param
 from mlflow.entities.model_registry import ModelVersion
 
-from mavex.digests import digest
+from mavex.digests import digest_file
 from mavex.errors import MavexError
 from mavex.home import Home
-from mavex.release import read_release
+from mavex.release import MANIFEST, read_release
 from mavex.report import Report
 
 NAME = "mavex"
@@ -38,7 +38,7 @@ class Registry:
     def register(self, folder: Path, curve: Sequence[Mapping[str, float]], report: Report | None) -> str:
         """Log the training run and return the release's version. The same release keeps the version that it has."""
         release = read_release(folder)
-        tags = {"release": digest(release), "starter": str(release.lineage.starter).lower()}
+        tags = {"release": digest_file(folder / MANIFEST), "starter": str(release.lineage.starter).lower()}
         with self.lock:
             if known := self.client.search_model_versions(f"name = '{NAME}' AND tag.release = '{tags['release']}'"):
                 return str(known[0].version)

@@ -1,11 +1,13 @@
 """Decides which release is the champion, and deploys it."""
 
+import shutil
 from pathlib import Path
 
 from mavex.atomic import build_once
+from mavex.digests import digest_file
 from mavex.home import Home
 from mavex.registry import CHALLENGER, CHAMPION, Registry
-from mavex.release import read_release
+from mavex.release import MANIFEST, read_release
 from mavex.server.deployment import MODELS, RELEASE, deployment_folder, write_live
 from mavex.server.repository import write_repository
 
@@ -49,7 +51,12 @@ def fetch_release(home: Home, registry: Registry, version: str) -> None:
         read_release(draft / RELEASE)
         write_repository(draft / MODELS, version)
 
-    build_once(deployment_folder(home, version), build)
+    folder = deployment_folder(home, version)
+    manifest = folder / RELEASE / MANIFEST
+    # A registry that was replaced counts its versions from 1 again.
+    if manifest.exists() and digest_file(manifest) != registry.resolve(version).tags["release"]:
+        shutil.rmtree(folder)
+    build_once(folder, build)
 
 
 def _is_starter(registry: Registry, version: str) -> bool:
