@@ -55,6 +55,10 @@ def server(home, first_run):
             yield re.search(r"127\.0\.0\.1:\d+", line)[0], children
         finally:
             process.send_signal(signal.SIGINT)
+            try:
+                process.wait(120)
+            finally:
+                process.kill()
     assert process.returncode == 0
     assert [child for child in children if child.is_running() and child.status() != psutil.STATUS_ZOMBIE] == []
 
