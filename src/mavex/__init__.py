@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 for _name, _value in {
     "OPENVINO_TELEMETRY_OPTOUT": "1",
     "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
     "GX_ANALYTICS_ENABLED": "false",
     "HF_HUB_DISABLE_TELEMETRY": "1",
 }.items():
