@@ -43,9 +43,8 @@ class OpenVinoEngine:
         def run(*inputs: Array) -> tuple[Array, ...]:
             nonlocal first
             outputs = tuple(request.infer(inputs, share_inputs=True).to_tuple())
-            if (
-                first
-            ):  # OpenVINO has now repacked the weights. The few pages that it still reads come back by themselves.
+            if first:
+                # OpenVINO has now repacked the weights. The few pages that it still reads come back by themselves.
                 weights.madvise(mmap.MADV_DONTNEED)
                 first = False
             return outputs
