@@ -53,4 +53,14 @@ def test_shared_prefixes_are_decoded_once_and_in_one_pass():
     scored = tree(decoder := Decoder())
     scored.log_likelihoods([(1, 2, 3), (1, 2, 1), (1,)])
     scored.log_likelihoods([(1, 2)])
-    assert decoder.calls == [len(PROMPT), 4]
+    assert decoder.calls == [len(PROMPT) + 4]
+
+
+def test_expected_answers_save_steps_and_change_no_result():
+    plain, hinted = Decoder(), Decoder()
+    found = tree(plain).search(3, 4)
+    searched = tree(hinted)
+    assert searched.search(3, 4, [*found, (3, 3, 3)]) == found
+    steps = len(hinted.calls)
+    assert searched.log_likelihoods([(3, 3, 3)]) == pytest.approx([likelihood((3, 3, 3))])
+    assert len(hinted.calls) == steps < len(plain.calls)

@@ -20,7 +20,7 @@ class Config(Settings, frozen=True):
     retrieval: RetrievalSettings = RetrievalSettings()
     training: TrainingSettings = TrainingSettings()
     decision: DecisionSettings = DecisionSettings()
-    shards: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 2
+    shards: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 1
 
 
 PRESETS: dict[str, dict[str, Any]] = {

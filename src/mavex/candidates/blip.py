@@ -21,7 +21,7 @@ _SPLIT_MARKS = re.compile(r" ?(['/-]) ?|(?<=\d) ?([.:,]) (?=\d)|(\$) ")
 
 class Blip:
     networks: ClassVar[tuple[Network, ...]] = (
-        Network("blip", "BlipVision"),
+        Network("blip", "BlipVision", "int8"),
         Network("blip", "BlipEncoder"),
         Network("blip", "BlipDecoder"),
     )

@@ -38,10 +38,7 @@ class Proposer:
     def propose(self, photo: Photo, question: str, given: Sequence[str] = (), origin: str | None = None) -> Proposal:
         """The best candidates; or, with `given`, those answers, scored as if a generator had proposed them."""
         trees = {name: self._generators[name].read(photo, question) for name in generator_names(self._settings, origin)}
-        spellings = self._search(trees)
-        for answer in given:
-            spellings.setdefault(answer, {})
-        scores = self._score(trees, spellings)
+        scores = self._score(trees, self._search(trees, given))
         variants: dict[str, list[str]] = defaultdict(list)
         for text in sorted(scores, key=lambda text: -_merge(text, [scores[text]]).generator_score):
             variants[variant_key(text)].append(text)
@@ -55,11 +52,12 @@ class Proposer:
         kept = merged if given else merged[: self._settings.count]
         return Proposal(question, tuple(kept), self._blip.backbone(photo, question))
 
-    def _search(self, trees: Mapping[str, AnswerTree]) -> dict[str, dict[str, list[Tokens]]]:
-        """For each proposed text, the token sequences in which each generator proposed it."""
-        spellings: dict[str, dict[str, list[Tokens]]] = {}
+    def _search(self, trees: Mapping[str, AnswerTree], given: Sequence[str]) -> dict[str, dict[str, list[Tokens]]]:
+        """For each given or proposed text, the token sequences in which each generator proposed it."""
+        spellings: dict[str, dict[str, list[Tokens]]] = {answer: {} for answer in given}
         for name, tree in trees.items():
-            for tokens in tree.search(self._settings.beams, self._settings.max_tokens):
+            expected = [self._generators[name].spell(text) for text in spellings]
+            for tokens in tree.search(self._settings.beams, self._settings.max_tokens, expected):
                 if text := self._generators[name].text(tokens):
                     spellings.setdefault(text, {}).setdefault(name, []).append(tokens)
         return spellings

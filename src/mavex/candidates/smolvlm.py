@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from mavex.candidates.generator import PHOTOS_REMEMBERED
-from mavex.candidates.tree import AnswerTree, Tokens, read_prompt
+from mavex.candidates.tree import AnswerTree, Tokens, causal_mask
 from mavex.inference.engine import Engine, Network
 from mavex.inference.pretrained import Models
 from mavex.inference.tokens import load_tokenizer, token_id
@@ -22,7 +22,7 @@ _GOES_ON_AFTER_STOP = re.compile(r"(\d|\b(st|mt|dr|mr|mrs|ms|[a-z]))$", re.IGNOR
 
 class SmolVlm:
     networks: ClassVar[tuple[Network, ...]] = (
-        Network("smolvlm", "SmolVlmVision"),
+        Network("smolvlm", "SmolVlmVision", "int8"),
         Network("smolvlm", "SmolVlmDecoder"),
     )
     memorised: ClassVar[frozenset[str]] = frozenset({"okvqa/train"})
@@ -66,8 +66,8 @@ class SmolVlm:
         )
         before = [start, *self._encode("User:"), edge, whole]
         rows = np.pad(patches, ((len(before), 1), (0, 0)))
-        tokens = [*before, *[image] * len(patches), edge]
-        return read_prompt(lambda *step: self._decoder(*step, rows), tokens, self._nothing)[1]
+        tokens, positions = np.array([*before, *[image] * len(patches), edge]), np.arange(len(rows))
+        return self._decoder(tokens, positions, causal_mask(len(rows)), self._nothing, positions[-1:], rows)[1]
 
     def _decode_text(self, tokens: Array, *step: Array) -> tuple[Array, ...]:
         return self._decoder(tokens, *step, np.zeros((len(tokens), self._hidden), np.float32))

@@ -23,14 +23,6 @@ def causal_mask(new: int, past: int = 0) -> Array:
     return np.triu(np.full((new, past + new), HIDDEN), past + 1)
 
 
-def read_prompt(decode: Decoder, tokens: Sequence[int], past: Array) -> tuple[Array, Array]:
-    """The logits after `tokens` [1, vocabulary], and `past` with their keys and values added."""
-    start, count = past.shape[2], len(tokens)
-    positions = np.arange(start, start + count)
-    logits, added = decode(np.array(tokens), positions, causal_mask(count, start), past, np.array([count - 1]))
-    return logits, np.concatenate([past, added], axis=2)
-
-
 class AnswerTree:
     def __init__(
         self, decode: Decoder, prompt: Sequence[int], past: Array, endings: Callable[[Tokens], list[int]]
@@ -38,13 +30,17 @@ class AnswerTree:
         """`endings` gives the tokens that would end the answer after a path."""
         self._decode = decode
         self._endings = endings
-        logits, self._past = read_prompt(decode, prompt, past)
-        self._prompt_length = self._past.shape[2]
-        self._next: dict[Tokens, Array] = {(): log_softmax(logits)[0]}
+        self._prompt, self._past = prompt, past
+        self._prompt_length = past.shape[2] + len(prompt)
+        self._next: dict[Tokens, Array] = {}
         self._slots: dict[Tokens, int] = {}
 
-    def search(self, beams: int, max_tokens: int) -> list[Tokens]:
-        """The likeliest finished answers that beam search finds, best first, without their endings."""
+    def search(self, beams: int, max_tokens: int, expected: Sequence[Tokens] = ()) -> list[Tokens]:
+        """The likeliest finished answers that beam search finds, best first, without their endings.
+
+        `expected` answers change no result. They are decoded with the prompt, which saves the steps that need them.
+        """
+        self._grow(expected)
         live: dict[Tokens, float] = {(): 0.0}
         finished: dict[Tokens, float] = {}
         for length in range(max_tokens + 1):
@@ -70,7 +66,7 @@ class AnswerTree:
 
     def log_likelihoods(self, answers: Sequence[Tokens]) -> list[float]:
         """Of each answer followed by an ending. All new nodes are decoded in one pass."""
-        self._grow([answer[:length] for answer in answers for length in range(1, len(answer) + 1)])
+        self._grow(answers)
         return [
             sum(float(self._next[answer[:place]][token]) for place, token in enumerate(answer))
             + self._end_score(answer)
@@ -81,17 +77,22 @@ class AnswerTree:
         return float(np.logaddexp.reduce(self._next[path][self._endings(path)]))
 
     def _grow(self, paths: Sequence[Tokens]) -> None:
-        new = [path for path in dict.fromkeys(paths) if path not in self._next]
-        if not new:
+        """Decode, in one step, whatever is still missing of the prompt, the paths and their ancestors."""
+        nodes = dict.fromkeys(path[:length] for path in paths for length in range(1, len(path) + 1))
+        new = [node for node in nodes if node not in self._next]
+        lead = () if self._next else self._prompt
+        if not (lead or new):
             return
-        start = self._past.shape[2]
-        self._slots.update({path: start + row for row, path in enumerate(new)})
-        mask = np.full((len(new), start + len(new)), HIDDEN)
-        mask[:, : self._prompt_length] = 0
-        for row, path in enumerate(new):
-            mask[row, [self._slots[path[:length]] for length in range(1, len(path) + 1)]] = 0
-        tokens = np.array([path[-1] for path in new])
-        positions = np.array([self._prompt_length + len(path) - 1 for path in new])
-        logits, added = self._decode(tokens, positions, mask, self._past, np.arange(len(new)))
+        start, count = self._past.shape[2], len(lead) + len(new)
+        self._slots.update({node: start + row for row, node in enumerate(new, len(lead))})
+        mask = causal_mask(count, start)
+        mask[:, self._prompt_length :] = HIDDEN
+        for row, node in enumerate(new, len(lead)):
+            mask[row, [self._slots[node[:length]] for length in range(1, len(node) + 1)]] = 0
+        tokens = [*lead, *(node[-1] for node in new)]
+        positions = [*range(start, start + len(lead)), *(self._prompt_length + len(node) - 1 for node in new)]
+        scored = [(), *new] if lead else new
+        wanted = np.arange(count - len(scored), count)
+        logits, added = self._decode(np.array(tokens), np.array(positions), mask, self._past, wanted)
         self._past = np.concatenate([self._past, added], axis=2)
-        self._next.update(zip(new, log_softmax(logits), strict=True))
+        self._next.update(zip(scored, log_softmax(logits), strict=True))

@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias
 
 from mavex.home import Home
 from mavex.inference.settings import InferenceSettings
@@ -20,12 +20,12 @@ Run: TypeAlias = Callable[..., tuple[Array, ...]]
 class Network:
     """A class in `networks/<role>.py`, named rather than imported so that a converted network loads without it.
 
-    An `exact` network stays in float32 at every precision.
+    `least` is the lowest precision that it bears. Hardware that lacks it takes the next higher one.
     """
 
     role: str
     name: str
-    exact: bool = False
+    least: Literal["int8", "bfloat16", "float32"] = "bfloat16"
 
     @property
     def source(self) -> Path:

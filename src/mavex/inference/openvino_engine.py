@@ -11,6 +11,7 @@ import openvino as ov
 
 from mavex.atomic import build_once
 from mavex.digests import digest, digest_file
+from mavex.inference import quantisation
 from mavex.inference.engine import Network, Run
 from mavex.records import Array
 
@@ -23,16 +24,20 @@ class OpenVinoEngine:
         self._compiled: dict[tuple[Network, Path], tuple[ov.CompiledModel, mmap.mmap]] = {}
         self._reduced = reduced
         self._bfloat16 = reduced and "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        # OpenVINO offers int8 on any processor, but without VNNI its sums overflow.
+        self._int8 = reduced and "_vnni" in Path("/proc/cpuinfo").read_text()
 
     @property
     def precision(self) -> str:
-        return "openvino-bfloat16" if self._bfloat16 else "openvino-float32"
+        return f"openvino-{'int8-' if self._int8 else ''}{'bfloat16' if self._bfloat16 else 'float32'}"
 
     def prepare(self, network: Network, folder: Path) -> Path:
-        halved = self._reduced and not network.exact
-        key = digest(folder.name, digest_file(network.source), halved, ov.get_version())
+        int8 = self._int8 and network.least == "int8"
+        halved = self._reduced and network.least != "float32"
+        sources = [network.source, network.source.with_name("module.py"), *[Path(quantisation.__file__)] * int8]
+        key = digest(folder.name, list(map(digest_file, sources)), halved, ov.get_version())
         converted = self._cache / f"{network.name}-{key}"
-        return build_once(converted, lambda draft: _convert(network, folder, halved, draft)) / "model.xml"
+        return build_once(converted, lambda draft: _convert(network, folder, int8, halved, draft)) / "model.xml"
 
     def load(self, network: Network, folder: Path) -> Run:
         if (network, folder) not in self._compiled:
@@ -53,7 +58,7 @@ class OpenVinoEngine:
 
     def _compile(self, network: Network, folder: Path) -> tuple[ov.CompiledModel, mmap.mmap]:
         options: dict[str, Any] = {
-            "INFERENCE_PRECISION_HINT": "bf16" if self._bfloat16 and not network.exact else "f32",
+            "INFERENCE_PRECISION_HINT": "bf16" if self._bfloat16 and network.least != "float32" else "f32",
             # Several processes share the cores, and would all pin their first thread to the same one.
             "ENABLE_CPU_PINNING": False,
             # Every new input shape leaves kernels in this cache.
@@ -70,7 +75,7 @@ class OpenVinoEngine:
         return self._core.compile_model(model, "CPU", options), weights
 
 
-def _convert(network: Network, folder: Path, halved: bool, target: Path) -> None:
+def _convert(network: Network, folder: Path, int8: bool, halved: bool, target: Path) -> None:
     module = network.build(folder)
     example = module.example(3)
     # An axis is dynamic if it differs between two examples.
@@ -80,6 +85,9 @@ def _convert(network: Network, folder: Path, halved: bool, target: Path) -> None
     ]
     with warnings.catch_warnings(action="ignore"):
         model = ov.convert_model(module, example_input=example, input=shapes)
-    ov.save_model(model, target / "model.xml", compress_to_fp16=halved)
+    if int8:
+        quantisation.quantise(model, module.samples())
+    # An int8 layer's scales are too small for float16.
+    ov.save_model(model, target / "model.xml", compress_to_fp16=halved and not int8)
     del model, module
     gc.collect()

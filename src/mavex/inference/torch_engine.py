@@ -25,7 +25,7 @@ class TorchEngine:
         if (network, folder) not in self._modules:
             self._modules[network, folder] = network.build(folder).to(self._device)
         module = self._modules[network, folder]
-        reduced = self._bfloat16 and not network.exact
+        reduced = self._bfloat16 and network.least != "float32"
 
         def run(*inputs: Array) -> tuple[Array, ...]:
             with torch.inference_mode(), torch.autocast(self._device.type, torch.bfloat16, enabled=reduced):

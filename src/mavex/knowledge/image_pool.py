@@ -13,15 +13,16 @@ from mavex.answers import Evidence
 from mavex.atomic import write_file
 from mavex.data.table import parse_json, read_text
 from mavex.errors import InvalidInputError, MavexError
-from mavex.inference.engine import Engine, Network
+from mavex.inference.engine import Engine, Network, Run
 from mavex.inference.pretrained import Models
 from mavex.inference.tokens import load_tokenizer, pad, token_id
 from mavex.photos import Photo
-from mavex.records import IMAGES, Finding
+from mavex.records import IMAGES, Array, Finding
+from mavex.workers import map_on, worker_count
 
 FORMAT = 1
 FOLDER = "image-pool"
-VISION, TEXT = Network("siglip", "SiglipVision"), Network("siglip", "SiglipText")
+VISION, TEXT = Network("siglip", "SiglipVision", "int8"), Network("siglip", "SiglipText")
 IMAGES_PER_PART = 64
 # SigLIP reads its last position, and was trained on texts padded to this length.
 TEXT_LENGTH = 64
@@ -46,17 +47,19 @@ def read_listing(data: Path) -> list[PoolImage]:
 def build_image_pool(folder: Path, data: Path, images: Sequence[PoolImage], engine: Engine, models: Models) -> None:
     """Embed the images in small parts, leaving alone those that an interrupted call finished."""
     model = models.folder("siglip")
-    embed = engine.load(VISION, model)
+    workers = [engine.load(VISION, model) for _ in range(worker_count())]
     side = json.loads((model / "preprocessor_config.json").read_bytes())["size"]["height"]
+
+    def embed(run: Run, image: PoolImage) -> Array:
+        path = data / FOLDER / image.file_name
+        try:
+            return run(Photo(path.read_bytes()).pixels(side))[0]
+        except InvalidInputError as error:
+            raise MavexError(f"{path}: {error}") from None
+
     starts = range(0, len(images), IMAGES_PER_PART)
     for start in progress.track("Indexing images", [start for start in starts if not _part(folder, start).exists()]):
-        vectors = []
-        for image in images[start : start + IMAGES_PER_PART]:
-            path = data / FOLDER / image.file_name
-            try:
-                vectors.append(embed(Photo(path.read_bytes()).pixels(side))[0])
-            except InvalidInputError as error:
-                raise MavexError(f"{path}: {error}") from None
+        vectors = list(map_on(workers, embed, images[start : start + IMAGES_PER_PART]))
         np.save(part := io.BytesIO(), np.concatenate(vectors).astype(np.float16))
         write_file(_part(folder, start), part.getvalue())
     write_file(folder / "images.json", msgspec.json.encode([PoolImage(i.file_name, i.captions[:1]) for i in images]))

@@ -10,7 +10,7 @@ from mavex.inference.pretrained import Models
 from mavex.inference.tokens import load_tokenizer, pad
 from mavex.records import Array
 
-MINILM = Network("minilm", "MiniLm", exact=True)
+MINILM = Network("minilm", "MiniLm", "float32")
 MAX_TOKENS = 256
 BATCH = 8
 

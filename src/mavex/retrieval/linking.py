@@ -19,7 +19,7 @@ from mavex.retrieval.phrases import Phrase
 from mavex.retrieval.settings import RetrievalSettings
 from mavex.retrieval.vocabulary import OBJECTS, attributes_of
 
-VISION, TEXT = Network("owlvit", "OwlVitVision"), Network("owlvit", "OwlVitText")
+VISION, TEXT = Network("owlvit", "OwlVitVision", "int8"), Network("owlvit", "OwlVitText")
 TEXT_LENGTH = 16
 SAME_OBJECT_OVERLAP = 0.5
 

@@ -14,6 +14,7 @@ from mavex.knowledge import image_pool
 from mavex.knowledge.snapshot import build_snapshot
 from mavex.recipe import RETRIEVAL_MODELS, Recipe
 from mavex.retrieval import bertscore, linking
+from mavex.workers import worker_count
 
 RETRIEVAL_NETWORKS = (linking.VISION, linking.TEXT, image_pool.VISION, image_pool.TEXT, bertscore.MINILM)
 
@@ -37,5 +38,5 @@ def prepare_networks(home: Home, recipe: Recipe, engine: Engine) -> None:
 
 
 def index_knowledge(home: Home, recipe: Recipe, data: Path) -> Recipe:
-    engine = choose_engine(home, recipe.config.inference)
+    engine = choose_engine(home, recipe.config.inference, worker_count())
     return structs.replace(recipe, snapshot=build_snapshot(data, engine, Models(home, recipe.models)))

@@ -11,6 +11,8 @@ class TrainingSettings(Settings, frozen=True):
     hidden: Annotated[int, Meta(ge=HEADS, multiple_of=HEADS)] = 128
     dropout: Share = 0.2
     epochs: Count = 12
+    patience: Count = 2
+    """Training ends when this many epochs in a row have not lowered the calibration loss."""
     batch_size: Count = 32
     learning_rate: Annotated[float, Meta(gt=0)] = 5e-4
     weight_decay: Annotated[float, Meta(ge=0)] = 0.05

@@ -46,6 +46,9 @@ def train(
     best, curve = _resume(checkpoint, model, optimiser) if checkpoint.exists() else ({}, [])
 
     for epoch in progress.track("Training", range(len(curve), settings.epochs)):
+        if curve and epoch - 1 - np.argmin([earlier.calibration_loss for earlier in curve]) >= settings.patience:
+            progress.report("Training", epoch, epoch)
+            break
         # Seeded by the epoch, so that a resumed run ends with the same weights as an unbroken one.
         torch.manual_seed(settings.seed * 1_000_003 + epoch)
         optimiser.param_groups[0]["lr"] = settings.learning_rate * (1 - epoch / settings.epochs)

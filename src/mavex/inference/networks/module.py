@@ -7,12 +7,25 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from mavex.data.starter import starter_photo
+from mavex.photos import Photo
+from mavex.records import Array
+
+# A person, a vehicle, food, an animal, a night scene, greyscale, print and a drawing.
+SAMPLE_PHOTOS = (
+    "astronaut.png motorcycle_left.png coffee.png chelsea.png rocket.jpg camera.png page.png logo.png".split()
+)
+
 
 class NetworkModule(nn.Module):
     """Built from a model's folder. `forward` takes tensors and returns a tuple of them."""
 
     def example(self, size: int) -> tuple[Tensor, ...]:
         """Inputs to trace with. Every axis whose length may vary depends on `size`."""
+        raise NotImplementedError
+
+    def samples(self) -> list[tuple[Array, ...]]:
+        """Real inputs, which set the ranges of a network that runs in int8."""
         raise NotImplementedError
 
 
@@ -34,6 +47,9 @@ class ImageNetwork(NetworkModule):
 
     def example(self, size: int) -> tuple[Tensor, ...]:
         return (torch.zeros(1, self.side, self.side, 3, dtype=torch.uint8),)
+
+    def samples(self) -> list[tuple[Array, ...]]:
+        return [(Photo(starter_photo(name).read_bytes()).pixels(self.side),) for name in SAMPLE_PHOTOS]
 
 
 def load(kind: Any, folder: Path) -> Any:
