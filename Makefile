@@ -28,5 +28,12 @@ generate: setup ## Compile the pipeline's YAML and the answer's JSON schema
 	$(BIN)/python -m mavex.pipelines.training pipelines/training.yaml
 	$(BIN)/python -c 'import json, mavex, msgspec; print(json.dumps(msgspec.json.schema(mavex.Answer), indent=2))' > docs/answer.schema.json
 
-bench: setup ## Time the champion beside stock libraries: make bench DATA=DIR
-	$(BIN)/python benchmarks/speed.py --data '$(or $(DATA),$(error give a data folder: make bench DATA=DIR))'
+bench: setup .venv-peers/installed ## Measure the champion beside its peers: make bench DATA=DIR [PARTS="answers load"]
+	$(BIN)/python benchmarks/run.py --data '$(or $(DATA),$(error give a data folder: make bench DATA=DIR))' $(PARTS)
+
+# optimum-intel brings torchvision, which nothing here uses and which cannot be imported beside a CPU-only torch.
+.venv-peers/installed: benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --requirement benchmarks/peers.txt
+	.venv-peers/bin/python -m pip uninstall --quiet --yes torchvision
+	touch $@

@@ -11,14 +11,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from subject import Subject
 
 from mavex import Client
-from mavex.data.ingest import cap, read_rows
-from mavex.data.validation import validate
 from mavex.feature_repo.offline import read_cases
-from mavex.home import Home
 from mavex.records import in_split
-from mavex.server.deployment import RELEASE, deployment_folder, live_version
 from mavex.server.process import Ports, running_server
 from mavex.validator.answerer import Answerer
 
@@ -28,10 +25,9 @@ QUESTIONS = 100
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    data, home = parser.parse_args().data, Home.from_environment()
-    version = live_version(home)
-    answerer = Answerer(deployment_folder(home, version) / RELEASE, version)
-    questions = in_split(cap(validate(read_rows(data), home.reports / "data-docs"), QUESTIONS), "calibration")
+    subject = Subject(parser.parse_args().data)
+    home, version = subject.home, subject.version
+    answerer, questions = Answerer(subject.folder, version), in_split(subject.questions, "calibration")[:QUESTIONS]
     offline = answerer.answer(read_cases(home, answerer.release.recipe, questions))
     with running_server(home, version, Ports()) as server, Client(server.url) as client:
         served = [client.ask(question.photo, question.text) for question in questions]

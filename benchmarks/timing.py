@@ -1,9 +1,17 @@
-"""Clocks, and the lines of the results."""
+"""Clocks, memory, and the lines of the results."""
 
+import contextlib
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
+import psutil
+
+from mavex.home import Home
 
 
 def seconds(function: Callable[..., object], *arguments: object) -> float:
@@ -12,10 +20,29 @@ def seconds(function: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - start
 
 
+def command_seconds(home: Home, *arguments: object) -> float:
+    command = [Path(sys.executable).with_name("mavex"), *map(str, arguments)]
+    start = time.perf_counter()
+    result = subprocess.run(command, env=os.environ | {"MAVEX_HOME": str(home.root)}, capture_output=True, text=True)
+    if result.returncode:
+        sys.exit(result.stderr)
+    return time.perf_counter() - start
+
+
+def gigabytes(pid: int, *, files: bool) -> float:
+    """Resident in a process and its descendants, with or without mapped `files`, which the system can take back."""
+    total = 0
+    with contextlib.suppress(psutil.NoSuchProcess):
+        for process in (root := psutil.Process(pid), *root.children(recursive=True)):
+            memory = process.memory_info()
+            total += memory.rss - (0 if files else memory.shared)
+    return total / 1e9
+
+
 def row(name: str, result: str) -> None:
     print(f"| {name} | {result} |", flush=True)
 
 
 def compare(name: str, ours: Sequence[float], theirs: Sequence[float]) -> None:
     fast, slow = np.median(ours), np.median(theirs)
-    row(name, f"{fast:.3f} s against {slow:.3f} s: {slow / fast:.1f}x (medians of {len(ours)})")
+    row(name, f"{fast:.3f} s against {slow:.3f} s: {slow / fast:.2f}x (medians of {len(ours)})")

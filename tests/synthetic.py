@@ -38,5 +38,6 @@ def make_case(random, answers=3, phrases=2, tokens=5, slots=2, right=0):
                 CandidateKnowledge("", vectors(), vectors(), (), findings(3.0 if place == right else -3.0))
                 for place in range(answers)
             ),
+            vectors(),
         ),
     )

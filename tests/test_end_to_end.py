@@ -42,7 +42,8 @@ def home(new_home):
 
 @pytest.fixture(scope="module")
 def first_run(home):
-    return mavex(home, "run", "--data", starter_folder(home), "--json")
+    (config := home.root / "config.yaml").write_text("{shards: 2, training: {patience: 12}}")
+    return mavex(home, "run", "--data", starter_folder(home), "--config", config, "--json")
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +98,8 @@ def test_the_first_run_registers_a_champion_with_its_lineage_and_curves(home, fi
 
 
 def test_an_unchanged_run_calls_no_generator_and_registers_nothing(home, first_run):
-    again = json.loads(mavex(home, "run", "--data", starter_folder(home), "--json").stdout)
+    config = home.root / "config.yaml"
+    again = json.loads(mavex(home, "run", "--data", starter_folder(home), "--config", config, "--json").stdout)
     assert again == json.loads(first_run.stdout) | {"proposed": 0, "retrieved": 0}
     assert [row["aliases"] for row in json.loads(mavex(home, "models", "list", "--json").stdout)] == [["champion"]]
 

@@ -30,7 +30,10 @@ def no_gradients():
 
 @pytest.fixture(params=[InferenceSettings("torch", "float32"), InferenceSettings()], ids=["torch-float32", "default"])
 def engine(request, models):
-    return choose_engine(models.home, request.param)
+    chosen = choose_engine(models.home, request.param)
+    if request.param.engine == "torch":
+        chosen.batch = 2  # as on a GPU, images go through in batches
+    return chosen
 
 
 @pytest.fixture

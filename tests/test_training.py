@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from msgspec.structs import replace
 from synthetic import make_case
 
 from mavex.validator import training
@@ -10,9 +11,9 @@ from mavex.validator.decision import calibrate
 from mavex.validator.dimensions import Dimensions
 from mavex.validator.settings import DecisionSettings, TrainingSettings
 from mavex.validator.signals import Signals
-from mavex.validator.training import Examples, train
+from mavex.validator.training import Examples, read_finished, train
 
-SETTINGS = TrainingSettings(hidden=16, epochs=8, batch_size=16, learning_rate=0.01, dropout=0.1)
+SETTINGS = TrainingSettings(hidden=16, epochs=8, patience=8, batch_size=16, learning_rate=0.01, dropout=0.1)
 
 
 def examples(seed, count):
@@ -37,9 +38,20 @@ def test_interrupted_training_ends_with_the_same_weights(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(training.progress, "track", lambda _, epochs: epochs[:3])
         assert len(train(*data, SETTINGS, "cpu", tmp_path / "resumed")[1]) == 3
+    assert read_finished(tmp_path / "resumed", SETTINGS) is None
     resumed, resumed_curve = train(*data, SETTINGS, "cpu", tmp_path / "resumed")
     assert resumed_curve == curve
     torch.testing.assert_close(resumed, unbroken, rtol=0, atol=0)
+
+
+def test_training_stops_once_the_calibration_loss_has_turned_and_is_then_finished(tmp_path):
+    settings, misleading = replace(SETTINGS, epochs=50, patience=2), examples(1, 32)
+    misleading = Examples(misleading.cases, [np.roll(labels, 1) for labels in misleading.labels])
+    weights, curve = train(examples(0, 64), misleading, settings, "cpu", tmp_path / "checkpoint")
+    assert np.argmin([epoch.calibration_loss for epoch in curve]) == len(curve) - 3 < 47
+    stored, stored_curve = read_finished(tmp_path / "checkpoint", settings)
+    assert stored_curve == curve
+    torch.testing.assert_close(stored, weights, rtol=0, atol=0)
 
 
 @pytest.fixture(scope="module")

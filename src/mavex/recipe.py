@@ -7,7 +7,7 @@ from mavex.config import Config
 from mavex.digests import digest
 from mavex.records import Question
 
-KNOWLEDGE_FORMAT = 1
+KNOWLEDGE_FORMAT = 2
 RETRIEVAL_MODELS = ("owlvit", "siglip", "minilm", "spacy")
 
 

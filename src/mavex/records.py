@@ -104,6 +104,7 @@ class Knowledge(Struct, frozen=True):
 
     phrases: tuple[PhraseKnowledge, ...]
     candidates: tuple[CandidateKnowledge, ...]
+    question_vector: Array
 
 
 class Case(Struct, frozen=True):

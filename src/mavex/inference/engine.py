@@ -43,6 +43,10 @@ class Engine(Protocol):
     def precision(self) -> str:
         """Names the engine and its number formats. Stored work is keyed by it."""
 
+    @property
+    def batch(self) -> int:
+        """How many images, or small groups of sentences, it takes at once to be busy."""
+
     def prepare(self, network: Network, folder: Path) -> object:
         """Do the slow one-off work for the model in `folder`, so that `load` is quick."""
 

@@ -17,6 +17,8 @@ from mavex.records import Array
 
 
 class OpenVinoEngine:
+    batch = 1
+
     def __init__(self, cache: Path, reduced: bool, workers: int) -> None:
         self._cache = cache
         self._core = ov.Core()

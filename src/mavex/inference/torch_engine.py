@@ -12,6 +12,7 @@ class TorchEngine:
     def __init__(self, device: str, reduced: bool) -> None:
         self._device = torch.device(device)
         self._bfloat16 = reduced and device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+        self.batch = 16 if device == "cuda" else 1
         self._modules: dict[tuple[Network, Path], torch.nn.Module] = {}
 
     @property

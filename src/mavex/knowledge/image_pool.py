@@ -50,16 +50,20 @@ def build_image_pool(folder: Path, data: Path, images: Sequence[PoolImage], engi
     workers = [engine.load(VISION, model) for _ in range(worker_count())]
     side = json.loads((model / "preprocessor_config.json").read_bytes())["size"]["height"]
 
-    def embed(run: Run, image: PoolImage) -> Array:
+    def read(image: PoolImage) -> Array:
         path = data / FOLDER / image.file_name
         try:
-            return run(Photo(path.read_bytes()).pixels(side))[0]
+            return Photo(path.read_bytes()).pixels(side)
         except InvalidInputError as error:
             raise MavexError(f"{path}: {error}") from None
 
+    def embed(run: Run, batch: Sequence[PoolImage]) -> Array:
+        return run(np.concatenate([read(image) for image in batch]))[0]
+
     starts = range(0, len(images), IMAGES_PER_PART)
     for start in progress.track("Indexing images", [start for start in starts if not _part(folder, start).exists()]):
-        vectors = list(map_on(workers, embed, images[start : start + IMAGES_PER_PART]))
+        own = images[start : start + IMAGES_PER_PART]
+        vectors = list(map_on(workers, embed, (own[at : at + engine.batch] for at in range(0, len(own), engine.batch))))
         np.save(part := io.BytesIO(), np.concatenate(vectors).astype(np.float16))
         write_file(_part(folder, start), part.getvalue())
     write_file(folder / "images.json", msgspec.json.encode([PoolImage(i.file_name, i.captions[:1]) for i in images]))

@@ -26,13 +26,14 @@ class SentenceEncoder:
     def __init__(self, engine: Engine, models: Models) -> None:
         self._tokenizer = load_tokenizer(models.folder("minilm"), MAX_TOKENS)
         self._run = engine.load(MINILM, models.folder("minilm"))
+        self._batch = BATCH * engine.batch
 
     def embed(self, texts: Sequence[str]) -> list[Embedding]:
         rows = [encoding.ids for encoding in self._tokenizer.encode_batch(list(texts))]
         order = sorted(range(len(rows)), key=lambda place: len(rows[place]))  # like lengths need little padding
         embeddings = {}
-        for start in range(0, len(order), BATCH):
-            places = order[start : start + BATCH]
+        for start in range(0, len(order), self._batch):
+            places = order[start : start + self._batch]
             tokens, sentences = self._run(pad([rows[place] for place in places], 0))
             for place, vectors, sentence in zip(places, tokens, sentences, strict=True):
                 embeddings[place] = Embedding(

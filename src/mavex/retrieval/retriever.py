@@ -70,7 +70,7 @@ class Retriever:
             for phrase, link in zip(answered, answer_links, strict=True)
         ]
 
-        embedded = self._encoder.embed(statements)
+        whole, *embedded = self._encoder.embed([proposal.question, *statements])
         texts = self._text_findings(queries, len(asked), embedded)
         images = (
             self._images.search(statements, settings.images_per_answer) if self._images else [NO_IMAGES] * len(answers)
@@ -89,6 +89,7 @@ class Retriever:
                     zip(answers, statements, embedded, strict=True), len(asked)
                 )
             ),
+            whole.sentence,
         )
 
     def _text_findings(

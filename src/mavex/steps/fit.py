@@ -19,7 +19,7 @@ from mavex.release import Lineage, write_release
 from mavex.validator.answerer import load_validator, read_signals
 from mavex.validator.decision import calibrate
 from mavex.validator.dimensions import Dimensions
-from mavex.validator.training import Epoch, Examples, train
+from mavex.validator.training import Epoch, Examples, read_finished, train
 
 FORMAT = 1
 FITTED: tuple[Split, ...] = ("train", "calibration")
@@ -30,8 +30,10 @@ def train_validator(home: Home, recipe: Recipe, questions: Sequence[Question]) -
     splits = [in_split(questions, split) for split in FITTED]
     inputs = [[(recipe.knowledge_key(one), one.answers, one.raw_answers) for one in own] for own in splits]
     checkpoint = home.training / f"{digest(FORMAT, inputs, recipe.config.training)}.safetensors"
-    training, calibration = (_examples(home, recipe, own) for own in splits)
-    weights, curve = train(training, calibration, recipe.config.training, choose_device(), checkpoint)
+    settings = recipe.config.training
+    weights, curve = read_finished(checkpoint, settings) or train(
+        _examples(home, recipe, splits[0]), _examples(home, recipe, splits[1]), settings, choose_device(), checkpoint
+    )
     return save(weights), curve
 
 

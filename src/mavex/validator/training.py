@@ -46,7 +46,7 @@ def train(
     best, curve = _resume(checkpoint, model, optimiser) if checkpoint.exists() else ({}, [])
 
     for epoch in progress.track("Training", range(len(curve), settings.epochs)):
-        if curve and epoch - 1 - np.argmin([earlier.calibration_loss for earlier in curve]) >= settings.patience:
+        if _has_turned(curve, settings):
             progress.report("Training", epoch, epoch)
             break
         # Seeded by the epoch, so that a resumed run ends with the same weights as an unbroken one.
@@ -69,6 +69,19 @@ def train(
     return best, curve
 
 
+def read_finished(checkpoint: Path, settings: TrainingSettings) -> tuple[dict[str, Tensor], list[Epoch]] | None:
+    """What `train` would return, if it has nothing left to do."""
+    if not checkpoint.exists():
+        return None
+    groups, curve = _read(checkpoint)
+    return (groups["best"], curve) if len(curve) == settings.epochs or _has_turned(curve, settings) else None
+
+
+def _has_turned(curve: Sequence[Epoch], settings: TrainingSettings) -> bool:
+    losses = [epoch.calibration_loss for epoch in curve]
+    return len(losses) > settings.patience and min(losses[: -settings.patience]) <= min(losses[-settings.patience :])
+
+
 def _losses(model: Validator, examples: Examples, size: int, device: str) -> Iterator[tuple[Tensor, float]]:
     """Each batch's mean loss, and its share of the examples."""
     count = len(examples.cases)
@@ -87,13 +100,18 @@ def _save(
     write_file(path, save(tensors, {"curve": msgspec.json.encode(curve).decode()}))
 
 
-def _resume(path: Path, model: Validator, optimiser: torch.optim.Optimizer) -> tuple[dict[str, Tensor], list[Epoch]]:
+def _read(path: Path) -> tuple[dict[str, dict[str, Tensor]], list[Epoch]]:
     groups: dict[str, dict[str, Tensor]] = {}
     with safe_open(path, "pt") as file:
         curve = msgspec.json.decode(file.metadata()["curve"], type=list[Epoch])
         for key in file.keys():  # noqa: SIM118 (not a dictionary)
             group, name = key.split("/")
             groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
+    return groups, curve
+
+
+def _resume(path: Path, model: Validator, optimiser: torch.optim.Optimizer) -> tuple[dict[str, Tensor], list[Epoch]]:
+    groups, curve = _read(path)
     best = groups.pop("best")
     model.load_state_dict(groups.pop("model"))
     optimiser.load_state_dict(optimiser.state_dict() | {"state": {int(group): own for group, own in groups.items()}})

@@ -1,0 +1,36 @@
+"""What the tuned path costs in accuracy on the calibration split, against the same release run by torch in float32."""
+
+import numpy as np
+from msgspec.structs import replace
+from subject import Subject
+from timing import row
+
+from mavex.inference.settings import InferenceSettings
+from mavex.metric import benchmark_score, soft_score
+from mavex.records import in_split
+from mavex.report import Score
+from mavex.steps.evaluate import at_local_precision, compute_cases
+from mavex.validator.answerer import Answerer
+
+
+def score_precision(subject: Subject) -> None:
+    questions, answerer = in_split(subject.questions, "calibration"), Answerer(subject.folder, subject.version)
+    reference = replace(subject.recipe.config, inference=InferenceSettings("torch", "float32"))
+    cases = [
+        compute_cases(subject.home, at_local_precision(subject.home, recipe), questions)
+        for recipe in (subject.recipe, replace(subject.recipe, config=reference))
+    ]
+    tuned, exact = answers = [answerer.answer(own) for own in cases]
+    chosen = [[answer.answer for answer in own] for own in answers]
+    first = [[case.proposal.candidates[0].text for case in own] for own in cases]
+    everything, easy = np.ones(len(questions), bool), np.array([not question.difficult for question in questions])
+    for name, sides, score, counted in (
+        ("The release, by the VQA rule", chosen, soft_score, everything),
+        ("The release, by A-OKVQA's rule", chosen, benchmark_score, easy),
+        ("Its averaged generators, by the VQA rule", first, soft_score, everything),
+    ):
+        ours, theirs = (np.array(list(map(score, side, questions)))[counted] for side in sides)
+        means = f"{100 * ours.mean():.1f} against {100 * theirs.mean():.1f} in float32"
+        row(f"{name} ({len(ours)} questions)", f"{means}; paired difference {Score.of(ours - theirs)}")
+    gap = np.mean([abs(one.confidence - other.confidence) for one, other in zip(tuned, exact, strict=True)])
+    row("The same answer", f"{np.mean(np.equal(*chosen)):.1%}; confidence differs by {gap:.3f} on average")
