@@ -14,9 +14,9 @@ import numpy as np
 from subject import Subject
 
 from mavex import Client
-from mavex.feature_repo.offline import read_cases
 from mavex.records import in_split
 from mavex.server.process import Ports, running_server
+from mavex.steps.cases import load_cases
 from mavex.validator.answerer import Answerer
 
 QUESTIONS = 100
@@ -28,7 +28,7 @@ def main() -> None:
     subject = Subject(parser.parse_args().data)
     home, version = subject.home, subject.version
     answerer, questions = Answerer(subject.folder, version), in_split(subject.questions, "calibration")[:QUESTIONS]
-    offline = answerer.answer(read_cases(home, answerer.release.recipe, questions))
+    offline = answerer.answer(load_cases(home, answerer.release.recipe, questions))
     with running_server(home, version, Ports()) as server, Client(server.url) as client:
         served = [client.ask(question.photo, question.text) for question in questions]
     same = [one.answer == other.answer for one, other in zip(served, offline, strict=True)]

@@ -30,10 +30,10 @@ QUESTIONS_TIMED = 20
 
 
 def time_growth(subject: Subject) -> None:
-    from mavex.steps.evaluate import compute_cases
+    from mavex.feature_repo.offline import read_cases
 
     questions = [question for question in subject.questions if question.split != "test"]
-    cases = compute_cases(subject.home, subject.recipe, questions)
+    cases = read_cases(subject.home, subject.recipe, questions)
     with tempfile.TemporaryDirectory(dir=subject.home.root) as folder:
         homes = {times: borrowing_home(Path(folder, str(times)), subject.home) for times in SIZES}
         grow_text(subject, homes)

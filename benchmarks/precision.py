@@ -9,7 +9,7 @@ from mavex.inference.settings import InferenceSettings
 from mavex.metric import benchmark_score, soft_score
 from mavex.records import in_split
 from mavex.report import Score
-from mavex.steps.evaluate import at_local_precision, compute_cases
+from mavex.steps.cases import at_local_precision, compute_cases
 from mavex.validator.answerer import Answerer
 
 

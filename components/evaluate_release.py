@@ -13,6 +13,7 @@ def evaluate_release(questions: Input[Dataset], release: Input[Model], report: O
     from mavex.steps import evaluate
 
     with task() as home:
-        figures = evaluate.evaluate_release(home, Path(release.path), in_split(load(questions, list[Question]), "test"))
+        test = in_split(load(questions, list[Question]), "test")
+        figures, _ = evaluate.evaluate_release(home, Path(release.path), test)
         save(report, figures)
         report.log_metric("accuracy", figures.accuracy.mean)

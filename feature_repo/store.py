@@ -20,7 +20,7 @@ def open_store(home: Home, recipe: Recipe) -> FeatureStore:
 
     The registry holds absolute paths, so a home that has moved gets a new one; its hits are found again on demand.
     """
-    folder = home.features / "online" / digest(FORMAT, recipe.snapshot, recipe.models["minilm"], str(home.features))
+    folder = home.features / "online" / digest(FORMAT, recipe.searched, recipe.models["minilm"], str(home.features))
 
     def create(draft: Path) -> None:
         with closing(sqlite3.connect(draft / "online.db")) as database:

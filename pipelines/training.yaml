@@ -387,9 +387,9 @@ deploymentSpec:
           \ later step decides anything on it.\"\"\"\n    from pathlib import Path\n\
           \n    from mavex.components.task import load, save, task\n    from mavex.records\
           \ import Question, in_split\n    from mavex.steps import evaluate\n\n  \
-          \  with task() as home:\n        figures = evaluate.evaluate_release(home,\
-          \ Path(release.path), in_split(load(questions, list[Question]), \"test\"\
-          ))\n        save(report, figures)\n        report.log_metric(\"accuracy\"\
+          \  with task() as home:\n        test = in_split(load(questions, list[Question]),\
+          \ \"test\")\n        figures, _ = evaluate.evaluate_release(home, Path(release.path),\
+          \ test)\n        save(report, figures)\n        report.log_metric(\"accuracy\"\
           , figures.accuracy.mean)\n\n"
         env:
         - name: MAVEX_HOME

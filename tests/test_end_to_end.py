@@ -22,7 +22,6 @@ from mavex import AsyncClient, Client, InvalidInputError, UnavailableError
 from mavex.data.ingest import read_rows
 from mavex.data.starter import starter_folder, starter_photo
 from mavex.data.validation import validate
-from mavex.feature_repo.offline import read_cases
 from mavex.feature_repo.online import OnlineHits
 from mavex.feature_repo.store import open_store
 from mavex.inference.engine import choose_engine
@@ -30,6 +29,7 @@ from mavex.inference.pretrained import Models
 from mavex.retrieval.bertscore import SentenceEncoder
 from mavex.retrieval.search import Sentence, hits_key
 from mavex.server.deployment import RELEASE, deployment_folder
+from mavex.steps.cases import load_cases
 from mavex.validator.answerer import Answerer
 
 CAT, QUESTION = starter_photo("chelsea.png"), "What sound does this pet make?"
@@ -108,6 +108,8 @@ def test_evaluate_repeats_the_runs_figures(home, first_run):
     report = json.loads(mavex(home, "evaluate", "--data", starter_folder(home), "--json").stdout)
     assert report == json.loads(first_run.stdout)["report"]
     assert [json.loads(path.read_text()) for path in home.reports.glob("*.json")] == [report]
+    (page,) = home.reports.glob("*.html")
+    assert [logged.read_text() for logged in home.mlflow.rglob(page.name)] == [page.read_text()]
 
 
 def test_a_new_question_gets_an_answer_with_evidence_from_every_source(home, url):
@@ -115,14 +117,15 @@ def test_a_new_question_gets_an_answer_with_evidence_from_every_source(home, url
     assert (details["answer"], details["release"]) == ("meow", "1")
     assert len(details["candidates"]) == 5
     assert sum(candidate["probability"] for candidate in details["candidates"]) == pytest.approx(1)
-    assert {item["source"] for item in details["candidates"][0]["evidence"]} == {"wikipedia", "conceptnet", "images"}
+    sources = {item["source"] for item in details["candidates"][0]["evidence"]}
+    assert sources == {"wikipedia", "conceptnet", "images", "solved"}
     assert "A meow is the sound that a cat makes" in mavex(home, "ask", CAT, QUESTION, "--url", url).stdout
 
 
 def test_served_answers_equal_offline_ones_from_the_online_store_and_from_the_index(home, client, tmp_path):
     questions = validate(read_rows(starter_folder(home)), tmp_path)[::3]
     answerer = Answerer(deployment_folder(home, "1") / RELEASE, "1")
-    offline = answerer.answer(read_cases(home, answerer.release.recipe, questions))
+    offline = answerer.answer(load_cases(home, answerer.release.recipe, questions))
 
     def check():
         for question, expected in zip(questions, offline, strict=True):

@@ -15,7 +15,7 @@ from mavex.validator.dimensions import Dimensions
 
 
 def release(folder, weights, starter=False):
-    parts = Recipe(Config(), "p", {}), Dimensions(1, 1, 1, {}, {}), Calibration("fusion", (), (), 1.0)
+    parts = Recipe(Config(), "p", {}), Dimensions(1, 1, 1, {}, {}), Calibration("fusion", (), (), (), 1.0)
     write_release(folder, weights, *parts, Lineage({}, {}, starter, "0"))
     return folder
 

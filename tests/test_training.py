@@ -9,6 +9,7 @@ from mavex.validator.answerer import load_validator, read_signals
 from mavex.validator.confidence import confidences, fit_threshold
 from mavex.validator.decision import calibrate
 from mavex.validator.dimensions import Dimensions
+from mavex.validator.fusion import fit_cues
 from mavex.validator.settings import DecisionSettings, TrainingSettings
 from mavex.validator.signals import Signals
 from mavex.validator.training import Examples, read_finished, train
@@ -22,11 +23,15 @@ def examples(seed, count):
     return Examples([make_case(random, right=place) for place in places], list(np.eye(3)[places]))
 
 
+def fitted(signals, labels):
+    return calibrate(signals, labels, fit_cues(signals, labels), DecisionSettings())
+
+
 def test_the_validator_learns_to_read_knowledge_and_the_fusion_to_trust_it(tmp_path):
     held_out, unseen = examples(1, 100), examples(2, 50)
     weights, curve = train(examples(0, 128), held_out, SETTINGS, "cpu", tmp_path / "checkpoint")
     validator = load_validator(weights, Dimensions.of(unseen.cases[0]), SETTINGS)
-    calibration = calibrate(read_signals(validator, held_out.cases, ["blip"]), held_out.labels, DecisionSettings())
+    calibration = fitted(read_signals(validator, held_out.cases, ["blip"]), held_out.labels)
     chosen = [calibration.choose(signals)[0] for signals in read_signals(validator, unseen.cases, ["blip"])]
     assert curve[-1].calibration_loss < curve[0].calibration_loss
     assert np.mean([labels[place] for labels, place in zip(unseen.labels, chosen, strict=True)]) > 0.9
@@ -60,23 +65,34 @@ def one_good_generator():
     random, signals, labels = np.random.default_rng(0), [], []
     for _ in range(2000):
         truth, noise = random.dirichlet([0.5] * 4, size=2)
-        signals.append(Signals(np.log([truth, noise]).T, random.random(4), random.random((4, 4))))
+        signals.append(Signals(np.log([truth, noise]).T, random.random(4), random.random((4, 4)), np.zeros((4, 1))))
         labels.append(random.multinomial(1, truth).astype(float))
     return signals, labels
 
 
 def test_fusion_recovers_the_generator_that_is_right(one_good_generator):
-    assert calibrate(*one_good_generator, DecisionSettings()).fusion == pytest.approx([1, 0, 0, 0, 0], abs=0.3)
+    assert fitted(*one_good_generator).fusion == pytest.approx([1, 0, 0, 0, 0, 1], abs=0.3)
+
+
+def test_cue_weights_are_what_each_cue_adds_to_the_generator():
+    random, signals, labels = np.random.default_rng(0), [], []
+    for answers in random.integers(1, 6, size=2000):
+        scores, cues = random.normal(size=(answers, 1)), random.normal(size=(answers, 3))
+        odds = np.exp(scores[:, 0] + cues @ [1.5, 0, -1])
+        labels.append(random.multinomial(1, odds / odds.sum()).astype(float))
+        # P knows the label, as it may on its training questions.
+        signals.append(Signals(scores, labels[-1], np.diag(labels[-1]), cues))
+    assert fit_cues(signals, labels) == pytest.approx([1.5, 0, -1], abs=0.15)
 
 
 def test_confidence_is_calibrated_and_a_lone_unlikely_candidate_gets_little(one_good_generator):
     signals, labels = one_good_generator
-    calibration = calibrate(signals, labels, DecisionSettings())
+    calibration = fitted(signals, labels)
     places, estimates = zip(*map(calibration.choose, signals), strict=True)
     assert np.mean(estimates) == pytest.approx(
         np.mean([own[i] for own, i in zip(labels, places, strict=True)]), abs=0.04
     )
-    lone = Signals(np.array([[-9.0, -9.0]]), np.array([0.5]), np.array([[0.5]]))
+    lone = Signals(np.array([[-9.0, -9.0]]), np.array([0.5]), np.array([[0.5]]), np.zeros((1, 1)))
     assert calibration.shares(lone).tolist() == [1]
     assert confidences(lone, calibration.confidence)[0] < 0.05
 

@@ -8,6 +8,7 @@ from mavex.feature_repo.store import open_store
 from mavex.home import Home
 from mavex.inference.engine import choose_engine
 from mavex.inference.pretrained import Models
+from mavex.knowledge.snapshot import open_solved
 from mavex.photos import Photo
 from mavex.records import Case, Proposal
 from mavex.release import read_release
@@ -23,10 +24,12 @@ class TritonPythonModel:
             OnlineHits(open_store(home, recipe), materialise=False),
         )
         self._retriever = Retriever(engine, Models(home, recipe.models), recipe.snapshot, hits, recipe.config.retrieval)
+        self._solved = open_solved(home, recipe.snapshot)
 
     def execute(self, requests: list[Any]) -> list[Any]:
         return [respond(request, self._retrieve) for request in requests]
 
     def _retrieve(self, request: Any) -> Any:
         proposal = unpack(read(request, "PROPOSAL"), Proposal)
-        return response(CASE=pack(Case(proposal, self._retriever.retrieve(Photo(read(request, "IMAGE")), proposal))))
+        case = Case(proposal, self._retriever.retrieve(Photo(read(request, "IMAGE")), proposal))
+        return response(CASE=pack(self._solved.consult([case], [None])[0] if self._solved else case))

@@ -5,7 +5,7 @@ from msgspec import Struct
 from mavex.candidates import proposer
 from mavex.config import Config
 from mavex.digests import digest
-from mavex.records import Question
+from mavex.records import SOLVED, Question
 
 KNOWLEDGE_FORMAT = 2
 RETRIEVAL_MODELS = ("owlvit", "siglip", "minilm", "spacy")
@@ -19,6 +19,11 @@ class Recipe(Struct, frozen=True):
     models: dict[str, str]
     snapshot: dict[str, str] = {}
 
+    @property
+    def searched(self) -> dict[str, str]:
+        """The part of the snapshot that stored features depend on. Solved examples are matched after they are read."""
+        return {source: index for source, index in self.snapshot.items() if source != SOLVED}
+
     def proposal_key(self, question: Question) -> str:
         settings = self.config.candidates
         generators = {name: self.models[name] for name in proposer.generator_names(settings, question.origin)}
@@ -26,4 +31,4 @@ class Recipe(Struct, frozen=True):
 
     def knowledge_key(self, question: Question) -> str:
         models = [self.models[role] for role in RETRIEVAL_MODELS]
-        return digest(KNOWLEDGE_FORMAT, self.proposal_key(question), models, self.snapshot, self.config.retrieval)
+        return digest(KNOWLEDGE_FORMAT, self.proposal_key(question), models, self.searched, self.config.retrieval)

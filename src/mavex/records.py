@@ -16,6 +16,8 @@ TEXT_SOURCES = ("wikipedia", "conceptnet")
 BACKBONE = "blip"
 IMAGES = "images"
 SOURCES = (*TEXT_SOURCES, IMAGES)
+# This source reaches the decision through a few plain features, not through the knowledge embedding.
+SOLVED, SOLVED_FEATURES = "solved", 3
 
 
 class Question(Struct, frozen=True):
@@ -30,6 +32,9 @@ class Question(Struct, frozen=True):
     answers: tuple[str, ...]
     raw_answers: tuple[str, ...] = ()
     difficult: bool = False
+    image_id: int | None = None
+    category: str = ""
+    photo_group: str = ""
 
 
 def digest_questions(questions: Sequence[Question]) -> str:

@@ -61,8 +61,9 @@ class Registry:
             self.client.set_terminated(run.run_id)
             return str(self.client.create_model_version(NAME, f"{run.artifact_uri}/release", run.run_id, tags).version)
 
-    def add_report(self, version: str, report: Report) -> None:
-        self._log_report(str(self.resolve(version).run_id), report, "evaluate")
+    def add_report(self, version: str, report: Report, page: Path) -> None:
+        self._log_report(run := str(self.resolve(version).run_id), report, "evaluate")
+        self.client.log_artifact(run, str(page), "reports")
 
     def aliases(self) -> dict[str, str]:
         """Read from the model, since asking MLflow for a missing alias fails just as an outage does."""

@@ -11,7 +11,7 @@ from mavex.recipe import Recipe
 from mavex.validator.decision import Calibration
 from mavex.validator.dimensions import Dimensions
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, WEIGHTS = "release.json", "validator.safetensors"
 
 
@@ -49,9 +49,8 @@ def read_release(folder: Path) -> Release:
     try:
         manifest = (folder / MANIFEST).read_bytes()
         if (found := msgspec.json.decode(manifest, type=_Header).format) != FORMAT:
-            raise MavexError(
-                f"the release in {folder} has format {found}, and this mavex reads {FORMAT}; upgrade mavex"
-            )
+            remedy = "upgrade mavex" if found > FORMAT else "train a new one with `mavex run`"
+            raise MavexError(f"the release in {folder} has format {found}, and this mavex reads {FORMAT}; {remedy}")
         release = msgspec.json.decode(manifest, type=Release)
         if digest_file(folder / WEIGHTS) != release.weights:
             raise MavexError(f"the release in {folder} is damaged: its weights do not match their digest")

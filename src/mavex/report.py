@@ -1,15 +1,19 @@
 """The figures of one release on one split."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 from msgspec import Struct
 
+from mavex.answers import ScoredCandidate
 from mavex.errors import MavexError
 from mavex.metric import benchmark_score, interval
+from mavex.recipe import Recipe
 from mavex.records import Array, Case, Question, digest_questions
+from mavex.validator.confidence import fit_threshold
 from mavex.validator.consistency import paper_scores
-from mavex.validator.decision import Calibration
+from mavex.validator.decision import Calibration, decide
 from mavex.validator.signals import Signals
 
 BINS = 10
@@ -34,8 +38,18 @@ class Score(Struct, frozen=True):
         return f"{self.mean:.1f} ({self.low:.1f} to {self.high:.1f})"
 
 
+class Slice(Struct, frozen=True):
+    name: str
+    questions: int
+    accuracy: Score
+    gain: Score
+
+
 class Report(Struct, frozen=True):
-    """`data` is a digest of the questions. `gain` is `accuracy` less the averaged `generators`, paired."""
+    """`data` is a digest of the questions. `gain` is `accuracy` less the averaged `generators`, paired.
+
+    `reliability` has each bin's confidence and accuracy, and `risk_coverage` shares answered and their risk.
+    """
 
     split: str
     data: str
@@ -46,10 +60,28 @@ class Report(Struct, frozen=True):
     gain: Score
     paper_rule: Score
     best_candidate: Score
+    best_of: list[Score]
+    fixed: int
+    broken: int
+    categories: list[Slice]
+    photo_groups: list[Slice]
     calibration_error: float
     confident_share: float
     confident_accuracy: float | None
+    risk: float
+    coverage_at_risk: float
+    reliability: list[tuple[float, float]]
+    risk_coverage: list[tuple[float, float]]
     caveat: str
+
+
+class Change(Struct, frozen=True):
+    """A question on which the release's answer scores `gain` more than the generators' does."""
+
+    question: Question
+    before: ScoredCandidate
+    after: ScoredCandidate
+    gain: float
 
 
 def build_report(
@@ -57,36 +89,71 @@ def build_report(
     cases: Sequence[Case],
     signals: Sequence[Signals],
     calibration: Calibration,
-    precision: str,
-) -> Report:
-    rows = []
+    recipe: Recipe,
+) -> tuple[Report, list[Change]]:
+    counted, rows, best_of, changes = [], [], [], []
     for question, case, own in zip(questions, cases, signals, strict=True):
-        if not question.difficult:  # A-OKVQA leaves these out of its direct-answer score
-            scores = [benchmark_score(candidate.text, question) for candidate in case.proposal.candidates]
-            best, confidence = calibration.choose(own)
-            rows.append((scores[best], scores[0], scores[paper_scores(own.p, own.j).argmax()], max(scores), confidence))
+        if question.difficult:  # A-OKVQA leaves these out of its direct-answer score
+            continue
+        texts = [candidate.text for candidate in case.proposal.candidates]
+        scores = [benchmark_score(text, question) for text in texts]
+        best, confidence = calibration.choose(own)
+        counted.append(question)
+        rows.append((scores[best], scores[0], scores[paper_scores(own.p, own.j).argmax()], confidence))
+        best_of.append([max(scores[: count + 1]) for count in range(recipe.config.candidates.count)])
+        if abs(gain := scores[best] - scores[0]) > 1e-9:
+            shown = {candidate.answer: candidate for candidate in decide(case, own, calibration, "").candidates}
+            changes.append(Change(question, shown[texts[0]], shown[texts[best]], gain))
     if not rows:
         raise MavexError("every question of the split is marked difficult_direct_answer; raise --limit")
-    chosen, first, paper, oracle, estimates = np.array(rows).T
-    confident = estimates >= calibration.threshold
+    chosen, first, paper, estimates = np.array(rows).T
+    confident, risk = estimates >= calibration.threshold, recipe.config.decision.risk
+    oracles = [Score.of(scores) for scores in np.transpose(best_of)]
     return Report(
         split=questions[0].split,
         data=digest_questions(questions),
         questions=len(rows),
-        precision=precision,
+        precision=recipe.precision,
         accuracy=Score.of(chosen),
         generators=Score.of(first),
         gain=Score.of(chosen - first),
         paper_rule=Score.of(paper),
-        best_candidate=Score.of(oracle),
+        best_candidate=oracles[-1],
+        best_of=oracles,
+        fixed=sum(change.gain > 0 for change in changes),
+        broken=sum(change.gain < 0 for change in changes),
+        categories=_slices([question.category for question in counted], chosen, first),
+        photo_groups=_slices([question.photo_group for question in counted], chosen, first),
         calibration_error=round(calibration_error(estimates, chosen), 4),
-        confident_share=round(float(confident.mean()), 4),
+        confident_share=_mean(confident),
         confident_accuracy=round(100 * float(chosen[confident].mean()), 2) if confident.any() else None,
+        risk=risk,
+        coverage_at_risk=_mean(estimates >= fit_threshold(estimates, chosen, risk)),
+        reliability=[(_mean(estimates[own]), _mean(chosen[own])) for own in _bins(estimates, BINS)],
+        risk_coverage=[
+            (round(len(own) / len(rows), 4), _mean(1 - chosen[own]))
+            for own in accumulate(_bins(-estimates, 2 * BINS), np.append)
+        ],
         caveat=CAVEAT,
-    )
+    ), changes
 
 
 def calibration_error(estimates: Array, scores: Array) -> float:
     """Expected calibration error, in bins of equal count."""
-    bins = np.array_split(np.argsort(estimates, kind="stable"), BINS)
-    return float(sum(abs(np.sum(estimates[rows] - scores[rows])) for rows in bins) / len(scores))
+    return float(sum(abs(np.sum(estimates[rows] - scores[rows])) for rows in _bins(estimates, BINS)) / len(scores))
+
+
+def _bins(values: Array, count: int) -> list[Array]:
+    return np.array_split(np.argsort(values, kind="stable"), min(count, len(values)))
+
+
+def _mean(values: Array) -> float:
+    return round(float(values.mean()), 4)
+
+
+def _slices(names: Sequence[str], chosen: Array, first: Array) -> list[Slice]:
+    members = {name: np.equal(names, name) for name in sorted(set(names) - {""})}
+    return [
+        Slice(name, int(own.sum()), Score.of(chosen[own]), Score.of((chosen - first)[own]))
+        for name, own in members.items()
+    ]

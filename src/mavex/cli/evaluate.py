@@ -10,6 +10,7 @@ from mavex.data.validation import validate
 from mavex.home import Home
 from mavex.records import in_split
 from mavex.registry import Registry
+from mavex.report_page import render_page
 from mavex.server.deployment import RELEASE, deployment_folder
 from mavex.steps.deploy import fetch_release
 from mavex.steps.evaluate import evaluate_release
@@ -23,8 +24,9 @@ def main(options: Namespace) -> None:
     with showing_progress():
         checked = validate(read_rows(options.data), home.reports / "data-docs", [options.split])
         questions = in_split(cap(checked, options.limit), options.split)
-        report = evaluate_release(home, deployment_folder(home, version) / RELEASE, questions)
+        report, changes = evaluate_release(home, deployment_folder(home, version) / RELEASE, questions)
     path = home.reports / f"release-{version}-{report.split}-{report.data[:8]}.json"
     write_file(path, msgspec.json.format(msgspec.json.encode(report)))
-    registry.add_report(version, report)
-    show(report, [f"Release {version}", *report_lines(report), f"Report: {path}"], options.json)
+    write_file(page := path.with_suffix(".html"), render_page(version, report, changes).encode())
+    registry.add_report(version, report, page)
+    show(report, [f"Release {version}", *report_lines(report), f"Report: {page}", f"As JSON: {path}"], options.json)

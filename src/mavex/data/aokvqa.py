@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from mavex.data.table import Row, read_json, text_or_none
+from mavex.data.table import Row, read_json, read_photo_groups, text_or_none
 from mavex.records import Split
 
 ROLES: dict[str, Split] = {"train": "train", "val": "calibration"}
@@ -21,6 +21,7 @@ class _Entry(Struct):
 
 def read_aokvqa(data: Path) -> Iterator[Row]:
     folder = data / "aokvqa"
+    groups = read_photo_groups(folder)
     for name, split in ROLES.items():
         path = folder / f"aokvqa_v1p0_{name}.json"
         for number, entry in enumerate(read_json(path, list[_Entry]) if path.exists() else [], 1):
@@ -36,4 +37,5 @@ def read_aokvqa(data: Path) -> Iterator[Row]:
                 else str(folder / "images" / f"{name}2017" / f"{entry.image_id:012}.jpg"),
                 answers=entry.direct_answers or None,
                 difficult=entry.difficult_direct_answer,
+                photo_group=groups.get(entry.image_id, ""),
             )

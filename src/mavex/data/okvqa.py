@@ -5,10 +5,23 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from mavex.data.table import Row, read_json, text_or_none
+from mavex.data.table import Row, read_json, read_photo_groups, text_or_none
 from mavex.records import Split
 
 ROLES: dict[str, Split] = {"train": "train", "val": "test"}
+CATEGORIES = {
+    "one": "Vehicles and transportation",
+    "two": "Brands, companies and products",
+    "three": "Objects, materials and clothing",
+    "four": "Sports and recreation",
+    "five": "Cooking and food",
+    "six": "Geography, history, language and culture",
+    "seven": "People and everyday life",
+    "eight": "Plants and animals",
+    "nine": "Science and technology",
+    "ten": "Weather and climate",
+    "other": "Other",
+}
 
 
 class _Question(Struct):
@@ -29,6 +42,7 @@ class _Answer(Struct):
 class _Annotation(Struct):
     question_id: int | str
     answers: list[_Answer] = []
+    question_type: str | None = None
 
 
 class _Annotations(Struct):
@@ -37,14 +51,16 @@ class _Annotations(Struct):
 
 def read_okvqa(data: Path) -> Iterator[Row]:
     folder = data / "okvqa"
+    groups = read_photo_groups(folder)
     for name, split in ROLES.items():
         path = folder / f"OpenEnded_mscoco_{name}2014_questions.json"
         if not path.exists():
             continue
         annotations = read_json(folder / f"mscoco_{name}2014_annotations.json", _Annotations).annotations
-        labels = {str(annotation.question_id): annotation.answers for annotation in annotations}
+        labels = {str(annotation.question_id): annotation for annotation in annotations}
         for number, entry in enumerate(read_json(path, _Questions).questions, 1):
-            answers = labels.get(str(entry.question_id), [])
+            label = labels.get(str(entry.question_id), _Annotation(""))
+            answers, kind = label.answers, label.question_type or ""
             yield Row(
                 place=f"{path.relative_to(data)} row {number}",
                 split=split,
@@ -57,4 +73,6 @@ def read_okvqa(data: Path) -> Iterator[Row]:
                 else str(folder / "images" / f"{name}2014" / f"COCO_{name}2014_{entry.image_id:012}.jpg"),
                 answers=tuple(answer.answer for answer in answers) or None,
                 raw_answers=tuple(answer.raw_answer or answer.answer for answer in answers),
+                category=CATEGORIES.get(kind, kind),
+                photo_group=groups.get(entry.image_id, ""),
             )

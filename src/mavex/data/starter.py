@@ -72,6 +72,8 @@ def _write_knowledge(folder: Path, starter: dict[str, Any]) -> None:
         for start, relation, end in starter["edges"]
     ]
     write_file(folder / "conceptnet" / "starter.csv", "".join(edges).encode())
+    solved = [json.dumps({"question": question, "answers": [answer]}) + "\n" for question, answer in starter["solved"]]
+    write_file(folder / "text-only" / "starter-train.jsonl", "".join(solved).encode())
     listing = [
         json.dumps({"file_name": name, "captions": [caption]}) + "\n" for name, caption in starter["pool"].items()
     ]

@@ -1,7 +1,10 @@
 """The questions of a data folder as rows, before anything has been checked."""
 
+import gzip
+import zlib
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 import msgspec
 
@@ -9,6 +12,7 @@ from mavex.errors import MavexError
 from mavex.records import Split
 
 T = TypeVar("T")
+GZIP_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
 
 
 class Row(msgspec.Struct, frozen=True):
@@ -24,15 +28,29 @@ class Row(msgspec.Struct, frozen=True):
     answers: tuple[str, ...] | None
     raw_answers: tuple[str, ...] = ()
     difficult: bool = False
+    category: str = ""
+    photo_group: str = ""
+
+
+class _Listed(msgspec.Struct):
+    image_id: int
+    selection: str = ""
+
+
+def open_text(path: Path) -> TextIO:
+    return (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig")
 
 
 def read_text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        with open_text(path) as file:
+            return file.read()
     except FileNotFoundError:
         raise MavexError(f"{path} is missing") from None
     except UnicodeDecodeError as error:
         raise MavexError(f"{path} is not UTF-8 (byte {error.start}); save it as UTF-8") from None
+    except GZIP_ERRORS as error:
+        raise MavexError(f"{path} is not a whole gzip file: {error}") from None
 
 
 def parse_json(text: str, kind: type[T], place: object) -> T:
@@ -44,6 +62,19 @@ def parse_json(text: str, kind: type[T], place: object) -> T:
 
 def read_json(path: Path, kind: type[T]) -> T:
     return parse_json(read_text(path), kind, path)
+
+
+def read_json_lines(path: Path, kind: type[T]) -> Iterator[tuple[int, T]]:
+    """Each line that is not blank, with its number."""
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if line.strip():
+            yield number, parse_json(line, kind, f"{path} line {number}")
+
+
+def read_photo_groups(folder: Path) -> dict[int | None, str]:
+    """The optional tags by which a report slices the photos."""
+    path = folder / "images.jsonl"
+    return {photo.image_id: photo.selection for _, photo in read_json_lines(path, _Listed)} if path.exists() else {}
 
 
 def text_or_none(value: Any) -> str | None:

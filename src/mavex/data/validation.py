@@ -50,6 +50,9 @@ def validate(rows: Sequence[Row], docs: Path, splits: Sequence[str] = SPLITS) ->
             row.answers,
             row.raw_answers,
             row.difficult,
+            row.image_id,
+            row.category,
+            row.photo_group,
         )
         for row in rows
         if row.id is not None and row.question and row.photo and row.answers

@@ -101,7 +101,9 @@ def _replace(node: ov.Node, layer: _Int8Layer) -> None:
     def by_channel(values: Array | float) -> ov.Node:
         return ops.constant(np.array(values, np.float32, ndmin=len(inputs.get_partial_shape())))
 
-    levels = ops.fake_quantize(inputs, *map(by_channel, (layer.low, layer.high, 0, 255)), 256)
+    levels = ops.fake_quantize(
+        inputs, by_channel(layer.low), by_channel(layer.high), by_channel(0), by_channel(255), 256
+    )
     weights = ops.multiply(ops.convert(ops.constant(layer.weights), "f32"), layer.scales.astype(np.float32))
     user, *others = node.output(0).get_target_inputs()
     if not others and user.get_node().get_type_name() == "Add":

@@ -1,16 +1,14 @@
 """ConceptNet edges as sentences, from files in the layout of the official assertions dump."""
 
 import csv
-import gzip
 import re
-import zlib
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
 
-from mavex.data.table import parse_json
+from mavex.data.table import GZIP_ERRORS, open_text, parse_json
 from mavex.errors import MavexError
 from mavex.knowledge.source import Fact
 
@@ -75,8 +73,8 @@ def _read_edge(fields: list[str], place: str) -> list[Fact]:
 
 def _rows(path: Path) -> Iterator[list[str]]:
     try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig", newline="") as file:
+        with open_text(path) as file:
             for fields in csv.reader(file, delimiter="\t"):
                 yield [text for field in fields if (text := field.strip())]
-    except (UnicodeDecodeError, gzip.BadGzipFile, EOFError, zlib.error, csv.Error) as error:
+    except (UnicodeDecodeError, csv.Error, *GZIP_ERRORS) as error:
         raise MavexError(f"{path} cannot be read as tab-separated UTF-8 text: {error}") from None

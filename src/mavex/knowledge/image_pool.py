@@ -11,7 +11,7 @@ import numpy as np
 from mavex import progress
 from mavex.answers import Evidence
 from mavex.atomic import write_file
-from mavex.data.table import parse_json, read_text
+from mavex.data.table import read_json_lines
 from mavex.errors import InvalidInputError, MavexError
 from mavex.inference.engine import Engine, Network, Run
 from mavex.inference.pretrained import Models
@@ -36,11 +36,10 @@ class PoolImage(msgspec.Struct, frozen=True):
 def read_listing(data: Path) -> list[PoolImage]:
     path = data / FOLDER / "metadata.jsonl"
     images = []
-    for number, line in enumerate(read_text(path).split("\n") if path.exists() else [], 1):
-        if line.strip():
-            images.append(image := parse_json(line, PoolImage, f"{path} line {number}"))
-            if not (path.parent / image.file_name).is_file():
-                raise MavexError(f"{path} line {number}: {image.file_name} is missing")
+    for number, image in read_json_lines(path, PoolImage) if path.exists() else []:
+        if not (path.parent / image.file_name).is_file():
+            raise MavexError(f"{path} line {number}: {image.file_name} is missing")
+        images.append(image)
     return images
 
 

@@ -9,11 +9,12 @@ from mavex.errors import MavexError
 from mavex.home import Home
 from mavex.inference.engine import Engine
 from mavex.inference.pretrained import Models
-from mavex.knowledge import image_pool, text_index
+from mavex.knowledge import image_pool, solved, text_index
 from mavex.knowledge.conceptnet import ConceptNet
 from mavex.knowledge.source import TextSource
 from mavex.knowledge.wikipedia import Wikipedia
-from mavex.records import IMAGES
+from mavex.records import IMAGES, SOLVED
+from mavex.retrieval.bertscore import SentenceEncoder
 
 READERS: dict[str, TextSource] = {"wikipedia": Wikipedia(), "conceptnet": ConceptNet()}
 
@@ -33,7 +34,17 @@ def build_snapshot(data: Path, engine: Engine, models: Models) -> dict[str, str]
         build_once(models.home.knowledge / snapshot[IMAGES], embed, resume=True)
     if not snapshot:
         raise MavexError(f"{data} holds no knowledge; add a wikipedia, conceptnet or {image_pool.FOLDER} folder")
+    if examples := solved.solved_files(data):
+        snapshot[SOLVED] = digest(SOLVED, solved.FORMAT, digest_files(data, examples), models.digests["minilm"])
+        build_once(
+            models.home.knowledge / snapshot[SOLVED],
+            lambda draft: solved.build_solved(draft, examples, SentenceEncoder(engine, models)),
+        )
     return snapshot
+
+
+def open_solved(home: Home, snapshot: dict[str, str]) -> solved.SolvedExamples | None:
+    return solved.SolvedExamples(index_folder(home, snapshot, SOLVED)) if SOLVED in snapshot else None
 
 
 def index_folder(home: Home, snapshot: dict[str, str], source: str) -> Path:

@@ -9,16 +9,17 @@ from safetensors.torch import load, save
 
 from mavex.candidates.proposer import generator_names
 from mavex.digests import digest
-from mavex.feature_repo.offline import read_cases
 from mavex.home import Home
 from mavex.inference.engine import choose_device
 from mavex.metric import soft_score
 from mavex.recipe import Recipe
 from mavex.records import Question, Split, digest_questions, in_split
 from mavex.release import Lineage, write_release
+from mavex.steps.cases import load_cases
 from mavex.validator.answerer import load_validator, read_signals
 from mavex.validator.decision import calibrate
 from mavex.validator.dimensions import Dimensions
+from mavex.validator.fusion import fit_cues
 from mavex.validator.training import Epoch, Examples, read_finished, train
 
 FORMAT = 1
@@ -32,7 +33,7 @@ def train_validator(home: Home, recipe: Recipe, questions: Sequence[Question]) -
     checkpoint = home.training / f"{digest(FORMAT, inputs, recipe.config.training)}.safetensors"
     settings = recipe.config.training
     weights, curve = read_finished(checkpoint, settings) or train(
-        _examples(home, recipe, splits[0]), _examples(home, recipe, splits[1]), settings, choose_device(), checkpoint
+        *_examples(home, recipe, questions), settings, choose_device(), checkpoint
     )
     return save(weights), curve
 
@@ -40,24 +41,29 @@ def train_validator(home: Home, recipe: Recipe, questions: Sequence[Question]) -
 def calibrate_release(
     home: Home, recipe: Recipe, questions: Sequence[Question], weights: bytes, starter: bool, folder: Path
 ) -> None:
-    config, examples = recipe.config, _examples(home, recipe, in_split(questions, "calibration"))
-    dimensions = Dimensions.of(examples.cases[0])
-    validator = load_validator(load(weights), dimensions, config.training)
-    signals = read_signals(validator, examples.cases, generator_names(config.candidates))
     splits: dict[str, list[Question]] = {split: in_split(questions, split) for split in FITTED}
+    training, held_out = _examples(home, recipe, questions)
+    dimensions, generators = Dimensions.of(training.cases[0]), generator_names(recipe.config.candidates)
+    validator = load_validator(load(weights), dimensions, recipe.config.training)
+    cues = fit_cues(read_signals(validator, training.cases, generators), training.labels)
+    signals = read_signals(validator, held_out.cases, generators)
+    calibration = calibrate(signals, held_out.labels, cues, recipe.config.decision)
     lineage = Lineage(
         {split: digest_questions(own) for split, own in splits.items()},
         {split: len(own) for split, own in splits.items()},
         starter,
         version("mavex"),
     )
-    write_release(folder, weights, recipe, dimensions, calibrate(signals, examples.labels, config.decision), lineage)
+    write_release(folder, weights, recipe, dimensions, calibration, lineage)
 
 
-def _examples(home: Home, recipe: Recipe, questions: Sequence[Question]) -> Examples:
-    cases = read_cases(home, recipe, questions)
+def _examples(home: Home, recipe: Recipe, questions: Sequence[Question]) -> tuple[Examples, Examples]:
+    """Those of the training split and those of the calibration split, in one read of the store."""
+    training, held_out = (in_split(questions, split) for split in FITTED)
+    cases = load_cases(home, recipe, training + held_out)
     labels = [
         np.array([soft_score(candidate.text, question) for candidate in case.proposal.candidates])
-        for question, case in zip(questions, cases, strict=True)
+        for question, case in zip(training + held_out, cases, strict=True)
     ]
-    return Examples(cases, labels)
+    cut = len(training)
+    return Examples(cases[:cut], labels[:cut]), Examples(cases[cut:], labels[cut:])

@@ -13,6 +13,7 @@ from mavex.candidates.proposer import generator_names
 from mavex.records import Case
 from mavex.release import WEIGHTS, read_release
 from mavex.validator.batch import collate
+from mavex.validator.cues import read_cues
 from mavex.validator.decision import decide
 from mavex.validator.dimensions import Dimensions
 from mavex.validator.model import Validator
@@ -37,7 +38,8 @@ def read_signals(validator: Validator, cases: Sequence[Case], generators: Sequen
         for case, p, j in zip(part, logits.p().double().numpy(), logits.j().double().numpy(), strict=True):
             candidates = case.proposal.candidates
             scores = [[one.log_likelihoods.get(name, one.generator_score) for name in generators] for one in candidates]
-            signals.append(Signals(np.array(scores), p[: len(candidates)], j[: len(candidates), : len(candidates)]))
+            own = slice(len(candidates))
+            signals.append(Signals(np.array(scores), p[own], j[own, own], read_cues(case)))
     return signals
 
 

@@ -39,6 +39,8 @@ def fit_threshold(estimates: Array, scores: Array, risk: float) -> float:
 
 
 def _features(signals: Signals) -> Array:
-    """[answer, feature]: each generator's log-likelihood and likelihood, then P, J(a, a) and a constant."""
+    """[answer, feature]: each generator's log-likelihood and likelihood, then P, J(a, a), the cues and a constant."""
     scores = signals.log_likelihoods.clip(LOWEST_LOG_LIKELIHOOD)
-    return np.column_stack([scores, np.exp(scores), signals.p, signals.j.diagonal(), np.ones(len(scores))])
+    return np.column_stack(
+        [scores, np.exp(scores), signals.p, signals.j.diagonal(), signals.cues, np.ones(len(scores))]
+    )

@@ -17,12 +17,15 @@ from mavex.validator.signals import Signals
 
 class Calibration(Struct, frozen=True):
     rule: Literal["fusion", "paper"]
+    cues: tuple[float, ...]
     fusion: tuple[float, ...]
     confidence: tuple[float, ...]
     threshold: float
 
     def shares(self, signals: Signals) -> Array:
-        scores = fused_shares(signals, self.fusion) if self.rule == "fusion" else paper_scores(signals.p, signals.j)
+        if self.rule == "fusion":
+            return fused_shares(signals, self.cues, self.fusion)
+        scores = paper_scores(signals.p, signals.j)
         return scores / float(scores.sum())
 
     def choose(self, signals: Signals) -> tuple[int, float]:
@@ -31,8 +34,12 @@ class Calibration(Struct, frozen=True):
         return best, float(confidences(signals, self.confidence)[best])
 
 
-def calibrate(signals: Sequence[Signals], labels: Sequence[Array], settings: DecisionSettings) -> Calibration:
-    fitted = Calibration(settings.rule, fit_fusion(signals, labels), fit_confidence(signals, labels), threshold=1.0)
+def calibrate(
+    signals: Sequence[Signals], labels: Sequence[Array], cues: tuple[float, ...], settings: DecisionSettings
+) -> Calibration:
+    """`cues` are the cues' weights, from the training split."""
+    fusion = fit_fusion(signals, labels, cues)
+    fitted = Calibration(settings.rule, cues, fusion, fit_confidence(signals, labels), threshold=1.0)
     places, estimates = zip(*map(fitted.choose, signals), strict=True)
     scores = np.array([own[place] for own, place in zip(labels, places, strict=True)])
     return structs.replace(fitted, threshold=fit_threshold(np.array(estimates), scores, settings.risk))

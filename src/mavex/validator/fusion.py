@@ -1,4 +1,4 @@
-"""Fusion: a few weights over the generators' log-likelihoods, P and J, which rank the candidates."""
+"""Fusion: a few weights over the generators' log-likelihoods, P, J and the cues, which rank the candidates."""
 
 from collections.abc import Callable, Sequence
 
@@ -13,31 +13,42 @@ from mavex.validator.signals import LOWEST_LOG_LIKELIHOOD, Signals
 RIDGE = 5.0
 
 
-def fusion_features(signals: Signals) -> Array:
-    """[answer, feature]: each generator's log-likelihood, then P, J(a, a) and consistency."""
-    validated = np.stack([signals.p, signals.j.diagonal(), consistent(signals.j)], axis=1)
-    return np.hstack([signals.log_likelihoods.clip(LOWEST_LOG_LIKELIHOOD), validated])
+def fusion_features(signals: Signals, cue_weights: Sequence[float]) -> Array:
+    """[answer, feature]: each generator's log-likelihood, then P, J(a, a), consistency and the weighted cues."""
+    rest = [signals.p, signals.j.diagonal(), consistent(signals.j), signals.cues @ cue_weights]
+    return np.column_stack([signals.log_likelihoods.clip(LOWEST_LOG_LIKELIHOOD), *rest])
 
 
-def fused_shares(signals: Signals, weights: Sequence[float] | Array) -> Array:
-    return np.exp(log_softmax(fusion_features(signals) @ weights))
+def fused_shares(signals: Signals, cue_weights: Sequence[float], weights: Sequence[float]) -> Array:
+    return np.exp(log_softmax(fusion_features(signals, cue_weights) @ weights))
 
 
-def fit_fusion(signals: Sequence[Signals], labels: Sequence[Array]) -> tuple[float, ...]:
-    """Softmax regression on the soft scores, starting from the averaged generators."""
-    features = [fusion_features(one) for one in signals]
+def fit_cues(signals: Sequence[Signals], labels: Sequence[Array]) -> tuple[float, ...]:
+    """What each cue adds to the generators. P and J take no part: they have seen these questions."""
+    generators, cues = signals[0].log_likelihoods.shape[1], signals[0].cues.shape[1]
+    features = [np.hstack([one.log_likelihoods.clip(LOWEST_LOG_LIKELIHOOD), one.cues]) for one in signals]
+    return _fit_ranking(features, labels, [*[1 / generators] * generators, *[0] * cues])[generators:]
+
+
+def fit_fusion(signals: Sequence[Signals], labels: Sequence[Array], cue_weights: Sequence[float]) -> tuple[float, ...]:
+    """Starts from the averaged generators, with the cues as they were fitted."""
     generators = signals[0].log_likelihoods.shape[1]
-    start = np.where(np.arange(features[0].shape[1]) < generators, 1 / generators, 0)
+    features = [fusion_features(one, cue_weights) for one in signals]
+    return _fit_ranking(features, labels, [*[1 / generators] * generators, 0, 0, 0, 1])
+
+
+def _fit_ranking(features: Sequence[Array], labels: Sequence[Array], start: Sequence[float]) -> tuple[float, ...]:
+    """Softmax regression on the soft scores of each question's candidates."""
+    rows, scores, counts = np.vstack(features), np.concatenate(labels), list(map(len, labels))
+    starts = np.cumsum([0, *counts[:-1]])
+    totals = np.add.reduceat(scores, starts).repeat(counts)
 
     def loss(weights: Array) -> tuple[float, Array]:
-        total, gradient = 0.0, np.zeros_like(weights)
-        for rows, scores in zip(features, labels, strict=True):
-            log_shares = log_softmax(rows @ weights)
-            total -= float(scores @ log_shares)
-            gradient += (scores.sum() * np.exp(log_shares) - scores) @ rows
-        return total, gradient
+        logits = rows @ weights
+        log_shares = logits - np.logaddexp.reduceat(logits, starts).repeat(counts)
+        return -float(scores @ log_shares), (totals * np.exp(log_shares) - scores) @ rows
 
-    return fit_near(start, loss)
+    return fit_near(np.array(start), loss)
 
 
 def fit_near(start: Array, loss: Callable[[Array], tuple[float, Array]]) -> tuple[float, ...]:

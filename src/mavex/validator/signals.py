@@ -13,3 +13,4 @@ class Signals:
     log_likelihoods: Array  # [answer, generator]
     p: Array  # [answer]
     j: Array  # [answer, knowledge]
+    cues: Array  # [answer, cue]
