@@ -59,10 +59,12 @@ def grow_pool(subject: Subject, homes: Mapping[int, Home]) -> None:
     for times, home in homes.items():
         images = list(islice(cycle(real), times * len(real)))
         (folder := home.root / "pool").mkdir()
-        row(
-            f"Indexing {len(images):,} images",
-            _measure(_index_pool, folder, subject.data, images, home, subject.recipe),
-        )
+        # Each image costs the same pass of the network. So only a tenth is embedded, as if the job had been resumed.
+        embedded = times * (len(real) // (10 * image_pool.IMAGES_PER_PART) + 1) * image_pool.IMAGES_PER_PART
+        for start in range(embedded, len(images), image_pool.IMAGES_PER_PART):
+            (folder / f"{start:012}.npy").touch()
+        cost = _measure(_index_pool, folder, subject.data, images, home, subject.recipe)
+        row(f"Indexing a pool of {len(images):,} images, {min(embedded, len(images)):,} of them new", cost)
 
 
 def grow_questions(

@@ -64,6 +64,7 @@ def to_onnx(module: nn.Module, inputs: tuple[Tensor, ...], path: Path) -> Callab
         axes = {name: [1] for name, tensor in zip(names, inputs, strict=True) if not tensor.is_floating_point()}
         torch.onnx.export(module, inputs, path, input_names=names, dynamic_axes=axes, dynamo=False)
     options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = torch.get_num_threads()
     options.add_session_config_entry("session.force_spinning_stop", "1")  # torch needs the cores next
     session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
     return lambda *arrays: session.run(None, dict(zip(names, arrays, strict=True)))[0]

@@ -42,7 +42,8 @@ def index(tmp_path, encoder):
 def consult(encoder):
     def run(examples, question, answers, image_id=None):
         case = make_case(np.random.default_rng(0), answers=len(answers))
-        proposal = replace(case.proposal, candidates=tuple(Candidate(answer, {"blip": -1}) for answer in answers))
+        candidates = tuple(Candidate(answer, {"blip": -1}) for answer in answers)
+        proposal = replace(case.proposal, question=question, candidates=candidates)
         knowledge = replace(case.knowledge, question_vector=encoder.embed([question])[0].sentence)
         (found,) = examples.consult([Case(proposal, knowledge)], [image_id])
         return read_cues(found)[:, :3], [known.findings[SOLVED].evidence for known in found.knowledge.candidates]
@@ -70,6 +71,11 @@ def test_examples_about_the_questions_own_photo_count_as_absent(index, consult):
     assert evidence[0] == ()
     assert cues == pytest.approx(consult(index(lines(LINES[1:])), *asked)[0], abs=0.01)
     assert consult(index(lines(LINES[:1])), *asked, image_id=1)[0].tolist() == [[0, 0, 0]] * 2
+
+
+def test_a_labelled_question_does_not_read_its_copy_that_names_no_photo(index, consult):
+    asked = index(lines(LINES)), "what are they doing", ["racing"]
+    assert (len(consult(*asked)[1][0]), len(consult(*asked, image_id=7)[1][0])) == (1, 0)
 
 
 def test_a_compressed_file_saved_on_windows_reads_the_same_and_test_labels_are_never_read(index, consult, tmp_path):
@@ -109,6 +115,7 @@ def test_new_solved_examples_leave_stored_retrieval_valid():
         ("What kind of dog is this?", "sheep dog", 2),
         ("Is this a cat or a dog?", "yes", 3),
         ("Which company owns it?", "can't tell", 4),
+        ("Which brand is it?", "None", 4),
         ("Is this a cat?", "no", None),
         ("What is on the desk?", "notebook", None),
     ],

@@ -20,7 +20,7 @@ from mavex.data.table import read_json_lines
 from mavex.errors import MavexError
 from mavex.records import SOLVED, SOLVED_FEATURES, Array, Case, Finding
 from mavex.retrieval.bertscore import SentenceEncoder
-from mavex.spelling import variant_key
+from mavex.spelling import normalise, variant_key
 
 FORMAT = 1
 FOLDER = "text-only"
@@ -53,7 +53,7 @@ def solved_files(data: Path) -> list[Path]:
     return sorted(path for end in ("jsonl", "jsonl.gz") for path in (data / FOLDER).glob(f"[!.]*-train.{end}"))
 
 
-def build_solved(folder: Path, files: Sequence[Path], encoder: SentenceEncoder) -> None:
+def read_examples(files: Sequence[Path]) -> list[_Example]:
     key_of, examples = cache(variant_key), []
     for path in files:
         for number, line in read_json_lines(path, _Line):
@@ -65,6 +65,11 @@ def build_solved(folder: Path, files: Sequence[Path], encoder: SentenceEncoder) 
             examples.append(_Example(line.question, f"{FOLDER}/{path.name}#line={number}", line.image_id, answers))
     if not examples:
         raise MavexError(f"no solved example was found in {', '.join(map(str, files))}")
+    return examples
+
+
+def build_solved(folder: Path, files: Sequence[Path], encoder: SentenceEncoder) -> None:
+    examples = read_examples(files)
     vectors = [
         embedding.sentence
         for start in progress.track("Indexing solved examples", range(0, len(examples), QUESTIONS_AT_ONCE))
@@ -78,23 +83,26 @@ class SolvedExamples:
     def __init__(self, folder: Path) -> None:
         self._examples = unpack((folder / "examples.msgpack").read_bytes(), list[_Example])
         self._vectors = np.load(folder / "questions.npy").astype(np.float32)
-        self._about: dict[int | None, list[int]] = defaultdict(list)
+        self._about: dict[int | str, list[int]] = defaultdict(list)
         giving: dict[str, list[tuple[int, float]]] = defaultdict(list)
         for row, example in enumerate(self._examples):
-            if example.image_id is not None:
-                self._about[example.image_id].append(row)
+            self._about[normalise(example.question) if example.image_id is None else example.image_id].append(row)
             for key, (_, score) in example.answers.items():
                 giving[key].append((row, score))
         self._giving = {key: np.array(own, [("row", int), ("score", np.float32)]) for key, own in giving.items()}
 
     def consult(self, cases: Sequence[Case], image_ids: Sequence[int | None]) -> list[Case]:
-        """The cases with this source's findings. Examples about a case's own photo are left out."""
+        """The cases with this source's findings. A labelled case has an image id, and must not read its own label.
+
+        So examples about that photo are left out, and so are those that name no photo and ask the same question.
+        """
         consulted = []
         for start in range(0, len(cases), QUESTIONS_AT_ONCE):
             part = slice(start, start + QUESTIONS_AT_ONCE)
             asked = np.stack([case.knowledge.question_vector for case in cases[part]], dtype=np.float32)
             for case, image_id, cosines in zip(cases[part], image_ids[part], asked @ self._vectors.T, strict=True):
-                cosines[self._about.get(image_id, [])] = -np.inf
+                for mark in () if image_id is None else (image_id, normalise(case.proposal.question)):
+                    cosines[self._about.get(mark, [])] = -np.inf
                 consulted.append(self._with_findings(case, cosines))
         return consulted
 

@@ -11,7 +11,7 @@ from mavex.records import SOLVED, SOLVED_FEATURES, Array, Case
 from mavex.spelling import normalise, stem
 
 _OPEN_QUESTION = re.compile(r"\b(what|which|where|when|who|whom|whose|why|how|name|or)\b")
-_EVASION = re.compile(r"(nothing|unknown|not|no (idea|one)|(i )?(can|don)'?t)\b")
+_EVASION = re.compile(r"(none|nothing|unknown|not|no \w+|(i )?(can|don)'?t)\b")
 
 
 def read_cues(case: Case) -> Array:
@@ -33,5 +33,5 @@ def shape(question: str, answer: str) -> tuple[bool, ...]:
         all(borrowed) and "or" in asked,
         any(borrowed) and not all(borrowed),
         normalise(answer) in ("yes", "no") and bool(_OPEN_QUESTION.search(question.lower())),
-        bool(_EVASION.match(normalise(answer))),
+        bool(_EVASION.match(answer.lower())),
     )
