@@ -116,6 +116,7 @@ def test_new_solved_examples_leave_stored_retrieval_valid():
         ("Is this a cat or a dog?", "yes", 3),
         ("Which company owns it?", "can't tell", 4),
         ("Which brand is it?", "None", 4),
+        ("Is this a café or a bar?", "cafe\u0301", 1),
         ("Is this a cat?", "no", None),
         ("What is on the desk?", "notebook", None),
     ],

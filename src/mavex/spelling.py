@@ -1,6 +1,7 @@
 """When two answers are the same answer."""
 
 import re
+import unicodedata
 
 import Stemmer
 
@@ -14,9 +15,8 @@ _STEMMER = Stemmer.Stemmer("english")
 
 def normalise(answer: str) -> str:
     """The VQA benchmark's clean-up: lower case, digits for numbers, no articles and no punctuation."""
-    words = [
-        _NUMBERS.get(word, word) for word in _WORDS.findall(_JOINERS.sub("", answer.lower().replace("\u2019", "'")))
-    ]
+    plain = unicodedata.normalize("NFC", answer).lower().replace("\u2019", "'")
+    words = [_NUMBERS.get(word, word) for word in _WORDS.findall(_JOINERS.sub("", plain))]
     return " ".join([word for word in words if word not in _ARTICLES] or words) or answer.strip()
 
 

@@ -62,7 +62,8 @@ def read_examples(files: Sequence[Path]) -> list[_Example]:
             counts = Counter(map(key_of, given))
             spellings = {key_of(text): text for text, _ in reversed(Counter(given).most_common())}
             answers = {key: (spellings[key], min(1.0, 3 * count / len(given))) for key, count in counts.items()}
-            examples.append(_Example(line.question, f"{FOLDER}/{path.name}#line={number}", line.image_id, answers))
+            question, reference = " ".join(line.question.split()), f"{FOLDER}/{path.name}#line={number}"
+            examples.append(_Example(question, reference, line.image_id, answers))
     if not examples:
         raise MavexError(f"no solved example was found in {', '.join(map(str, files))}")
     return examples
