@@ -73,6 +73,9 @@ def grow_questions(
     config = subject.recipe.config
     recipe = replace(subject.recipe, config=replace(config, training=replace(config.training, epochs=1)))
     for times, home in homes.items():
+        home.knowledge.mkdir(exist_ok=True)
+        for index in recipe.snapshot.values():
+            (home.knowledge / index).symlink_to(subject.home.knowledge / index)
         copies = enlarge_questions(home, recipe, questions, cases, times)
         row(f"Checking {len(copies):,} questions", _measure(_check, home, subject.data, times))
         row("Finding and reading their features, and one epoch", _measure(_train, home, recipe, copies))
