@@ -116,4 +116,5 @@ def test_a_snapshot_changes_only_where_its_content_does(starter, tmp_path, engin
         "wikipedia": True,
         "conceptnet": False,
         "images": True,
+        "solved": True,
     }
