@@ -1,7 +1,5 @@
 """What is measured: the champion, its data, and questions that it has never met."""
 
-import gzip
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -10,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mavex.data.ingest import cap, read_rows
+from mavex.data.table import read_json_lines
 from mavex.data.validation import validate
 from mavex.home import Home
 from mavex.inference.engine import choose_engine
@@ -59,8 +58,7 @@ class Subject:
         for image in read_listing(self.data):
             for word in _words(" ".join(image.captions)):
                 showing[word].append(str(self.data / FOLDER / image.file_name))
-        with gzip.open(self.data / MORE_QUESTIONS, "rt") as file:
-            entries = [json.loads(line) for line in file]
+        entries = [entry for _, entry in read_json_lines(self.data / MORE_QUESTIONS, dict)]
         used = {one.text for one in self.questions}
         for entry in reversed(entries) if backwards else entries:
             fit: Counter[str] = Counter()
