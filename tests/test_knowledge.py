@@ -9,6 +9,7 @@ from mavex.errors import MavexError
 from mavex.knowledge import text_index
 from mavex.knowledge.conceptnet import ConceptNet
 from mavex.knowledge.decontextualise import decontextualise
+from mavex.knowledge.settings import KnowledgeSettings
 from mavex.knowledge.snapshot import build_snapshot
 from mavex.knowledge.text_index import TextIndex, build_text_index
 from mavex.knowledge.wikipedia import Wikipedia, split_article
@@ -107,11 +108,11 @@ def test_interrupted_indexing_goes_on_from_its_last_commit(starter, tmp_path, in
 
 
 def test_a_snapshot_changes_only_where_its_content_does(starter, tmp_path, engine, models):
-    first = build_snapshot(starter, engine, models)
+    first = build_snapshot(starter, engine, models, KnowledgeSettings())
     moved = shutil.copytree(starter, tmp_path / "elsewhere")
     with (moved / "conceptnet" / "starter.csv").open("a") as file:
         file.write(EDGE)
-    second = build_snapshot(moved, engine, models)
+    second = build_snapshot(moved, engine, models, KnowledgeSettings())
     assert {source: first[source] == second[source] for source in first} == {
         "wikipedia": True,
         "conceptnet": False,

@@ -29,7 +29,12 @@ PROPOSAL = Proposal(
 @pytest.fixture
 def retrieve(starter, engine, models):
     def run(photo="chelsea.png", proposal=PROPOSAL, **settings):
-        recipe = Recipe(Config(), engine.precision, dict(models.digests), build_snapshot(starter, engine, models))
+        recipe = Recipe(
+            Config(),
+            engine.precision,
+            dict(models.digests),
+            build_snapshot(starter, engine, models, Config().knowledge),
+        )
         hits = OnlineHits(open_store(models.home, recipe), materialise=False)
         retriever = Retriever(engine, models, recipe.snapshot, hits, RetrievalSettings(**settings))
         return retriever.retrieve(Photo(starter_photo(photo).read_bytes()), proposal)

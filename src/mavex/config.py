@@ -8,6 +8,7 @@ import msgspec
 from mavex.candidates.settings import CandidateSettings
 from mavex.errors import MavexError
 from mavex.inference.settings import InferenceSettings, ModelNames
+from mavex.knowledge.settings import KnowledgeSettings
 from mavex.retrieval.settings import RetrievalSettings
 from mavex.settings import Settings
 from mavex.validator.settings import DecisionSettings, TrainingSettings
@@ -17,6 +18,7 @@ class Config(Settings, frozen=True):
     models: ModelNames = ModelNames()
     inference: InferenceSettings = InferenceSettings()
     candidates: CandidateSettings = CandidateSettings()
+    knowledge: KnowledgeSettings = KnowledgeSettings()
     retrieval: RetrievalSettings = RetrievalSettings()
     training: TrainingSettings = TrainingSettings()
     decision: DecisionSettings = DecisionSettings()

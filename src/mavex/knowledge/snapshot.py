@@ -11,6 +11,7 @@ from mavex.inference.engine import Engine
 from mavex.inference.pretrained import Models
 from mavex.knowledge import image_pool, solved, text_index
 from mavex.knowledge.conceptnet import ConceptNet
+from mavex.knowledge.settings import KnowledgeSettings
 from mavex.knowledge.source import TextSource
 from mavex.knowledge.wikipedia import Wikipedia
 from mavex.records import IMAGES, SOLVED
@@ -19,12 +20,15 @@ from mavex.retrieval.bertscore import SentenceEncoder
 READERS: dict[str, TextSource] = {"wikipedia": Wikipedia(), "conceptnet": ConceptNet()}
 
 
-def build_snapshot(data: Path, engine: Engine, models: Models) -> dict[str, str]:
+def build_snapshot(data: Path, engine: Engine, models: Models, settings: KnowledgeSettings) -> dict[str, str]:
     """Returns each source's digest. A source that was indexed before is not indexed again."""
     snapshot = {}
-    for name, source in READERS.items():
+    verbatim = {} if settings.decontextualise else {"wikipedia": Wikipedia(rewrite=False)}
+    for name, source in (READERS | verbatim).items():
         if files := source.files(data):
-            snapshot[name] = digest(name, text_index.FORMAT, digest_files(data, files))
+            snapshot[name] = digest(
+                name, text_index.FORMAT, digest_files(data, files), *["verbatim"] * (name in verbatim)
+            )
             build = partial(text_index.build_text_index, source=source, files=files, step=f"Indexing {name}")
             build_once(models.home.knowledge / snapshot[name], build, resume=True)
     if images := image_pool.read_listing(data):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -20,7 +21,11 @@ _BOUNDARY = re.compile(
 )
 
 
+@dataclass(frozen=True)
 class Wikipedia:
+    rewrite: bool = True
+    """Whether sentences are decontextualised."""
+
     def files(self, data: Path) -> list[Path]:
         return sorted((data / "wikipedia").glob("[!.]*.parquet"))
 
@@ -30,10 +35,10 @@ class Wikipedia:
     def read(self, path: Path, skip: int) -> Iterator[list[Fact]]:
         batches = _open(path).iter_batches(1000, columns=COLUMNS)
         for article in islice((article for batch in batches for article in batch.to_pylist()), skip, None):
-            yield split_article(*(article[column] or "" for column in COLUMNS))
+            yield split_article(*(article[column] or "" for column in COLUMNS), rewrite=self.rewrite)
 
 
-def split_article(title: str, url: str, text: str) -> list[Fact]:
+def split_article(title: str, url: str, text: str, *, rewrite: bool = True) -> list[Fact]:
     sentences = [
         " ".join(words) for line in _BOUNDARY.split(text) if MIN_WORDS <= len(words := line.split()) <= MAX_WORDS
     ]
@@ -41,7 +46,7 @@ def split_article(title: str, url: str, text: str) -> list[Fact]:
     # An article's opening defines its subject. "Mouse" is more about mice than "Mouse (computing)" is.
     weight = 1 if subject == title else 0.25
     return [
-        Fact(decontextualise(sentence, title), url, subject, weight / (1 + place / 4))
+        Fact(decontextualise(sentence, title) if rewrite else sentence, url, subject, weight / (1 + place / 4))
         for place, sentence in enumerate(sentences)
     ]
 

@@ -39,4 +39,5 @@ def prepare_networks(home: Home, recipe: Recipe, engine: Engine) -> None:
 
 def index_knowledge(home: Home, recipe: Recipe, data: Path) -> Recipe:
     engine = choose_engine(home, recipe.config.inference, worker_count())
-    return structs.replace(recipe, snapshot=build_snapshot(data, engine, Models(home, recipe.models)))
+    snapshot = build_snapshot(data, engine, Models(home, recipe.models), recipe.config.knowledge)
+    return structs.replace(recipe, snapshot=snapshot)
