@@ -1,11 +1,14 @@
 """Asks a running server over gRPC."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
+import grpc
 import msgspec
 import numpy as np
 import tritonclient.grpc as triton
@@ -23,17 +26,40 @@ TIMEOUT_SECONDS = 120.0
 _CHANNEL = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", -1)]
 
 
+@dataclass(frozen=True)
+class Tls:
+    """PEM files: the authority that signed the server's certificate, and the caller's own certificate and key.
+
+    Without `ca`, the public authorities are trusted.
+    """
+
+    ca: str | PathLike[str] | None = None
+    certificate: str | PathLike[str] | None = None
+    key: str | PathLike[str] | None = None
+
+    @classmethod
+    def from_environment(cls) -> Self | None:
+        paths = [os.environ.get(f"MAVEX_TLS_{name}") for name in ("CA", "CERTIFICATE", "KEY")]
+        return cls(*(Path(path) if path else None for path in paths)) if any(paths) else None
+
+
 class _Connection(triton.InferenceServerClient):  # type: ignore[misc]
     def __del__(self) -> None:
         """The base class closes again here, which prints a traceback when Python is shutting down."""
 
 
 class Client:
-    """A photo is a path, or the bytes of an encoded file."""
+    """A photo is a path, or the bytes of an encoded file.
 
-    def __init__(self, url: str = DEFAULT_URL, timeout: float = TIMEOUT_SECONDS) -> None:
+    `tls` defaults to MAVEX_TLS_CA, MAVEX_TLS_CERTIFICATE and MAVEX_TLS_KEY. Without those, or if it is False, the
+    connection is not encrypted.
+    """
+
+    def __init__(
+        self, url: str = DEFAULT_URL, timeout: float = TIMEOUT_SECONDS, *, tls: Tls | Literal[False] | None = None
+    ) -> None:
         self._url, self._timeout = url, timeout
-        self._triton = _Connection(url, channel_args=_CHANNEL)
+        self._triton = _Connection(url, creds=_credentials(tls), channel_args=_CHANNEL)
 
     def ask(self, photo: PhotoSource, question: str) -> Answer:
         return _answer(self._infer("mavex", _inputs(photo, question)))
@@ -63,9 +89,11 @@ class Client:
 class AsyncClient:
     """`Client` for asyncio."""
 
-    def __init__(self, url: str = DEFAULT_URL, timeout: float = TIMEOUT_SECONDS) -> None:
+    def __init__(
+        self, url: str = DEFAULT_URL, timeout: float = TIMEOUT_SECONDS, *, tls: Tls | Literal[False] | None = None
+    ) -> None:
         self._url, self._timeout = url, timeout
-        self._triton = async_triton.InferenceServerClient(url, channel_args=_CHANNEL)
+        self._triton = async_triton.InferenceServerClient(url, creds=_credentials(tls), channel_args=_CHANNEL)
 
     async def ask(self, photo: PhotoSource, question: str) -> Answer:
         return _answer(await self._infer("mavex", _inputs(photo, question)))
@@ -88,6 +116,26 @@ class AsyncClient:
     async def _infer(self, ensemble: str, inputs: list[Any]) -> Any:
         with _typed_errors(self._url):
             return await self._triton.infer(ensemble, inputs, client_timeout=self._timeout)
+
+
+def _credentials(tls: Tls | Literal[False] | None) -> Any:
+    if not (tls := Tls.from_environment() if tls is None else tls):
+        return None
+    if bool(tls.certificate) != bool(tls.key):  # gRPC would abort the process
+        raise MavexError("a TLS certificate and its key go together; give both or neither")
+    return grpc.ssl_channel_credentials(
+        *(_read_pem(path) if path else None for path in (tls.ca, tls.key, tls.certificate))
+    )
+
+
+def _read_pem(path: str | PathLike[str]) -> bytes:
+    try:
+        content = Path(path).read_bytes()
+    except OSError as error:
+        raise MavexError(f"cannot read the TLS file {path}: {error.strerror}") from None
+    if b"-----BEGIN " not in content:
+        raise MavexError(f"the TLS file {path} is not in PEM format")
+    return content
 
 
 def _inputs(photo: PhotoSource, question: str, candidates: Sequence[str] | None = None) -> list[Any]:
