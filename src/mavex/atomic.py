@@ -1,5 +1,6 @@
 """Files and folders that appear whole or not at all, so that a killed process leaves nothing half-written."""
 
+import os
 import shutil
 import uuid
 from collections.abc import Callable
@@ -13,6 +14,23 @@ def write_file(path: Path, content: bytes) -> None:
     draft = path.with_name(f".{uuid.uuid4().hex}.draft")
     draft.write_bytes(content)
     draft.replace(path)
+
+
+def write_new_file(path: Path, content: bytes) -> bool:
+    """False if the file exists. A link, unlike a rename, never replaces one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
+    with draft.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    try:
+        path.hardlink_to(draft)
+    except FileExistsError:
+        return False
+    finally:
+        draft.unlink()
+    return True
 
 
 def build_once(folder: Path, build: Callable[[Path], object], *, resume: bool = False) -> Path:

@@ -1,17 +1,51 @@
-"""Where state lives: everything is under `MAVEX_HOME`."""
+"""Where state lives: under `MAVEX_HOME`, or in the services that the environment names."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+
+from mavex.store import Store
+
+SERVICES = {"bucket": "MAVEX_STORE", "mlflow_url": "MAVEX_MLFLOW", "redis_url": "MAVEX_REDIS"}
 
 
 @dataclass(frozen=True)
 class Home:
+    """Each service that is not named has a stand-in of files under `root`."""
+
     root: Path
+    bucket: str = ""
+    mlflow_url: str = field(default="", repr=False)  # these two may hold a password
+    redis_url: str = field(default="", repr=False)
 
     @classmethod
     def from_environment(cls) -> "Home":
-        return cls(Path(os.environ.get("MAVEX_HOME") or "~/.mavex").expanduser().resolve())
+        root = Path(os.environ.get("MAVEX_HOME") or "~/.mavex").expanduser().resolve()
+        return cls(root, **{name: os.environ.get(variable, "") for name, variable in SERVICES.items()})
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """What gives a child process this home."""
+        return {"MAVEX_HOME": str(self.root)} | {variable: getattr(self, name) for name, variable in SERVICES.items()}
+
+    @cached_property
+    def store(self) -> Store:
+        if not self.bucket:
+            return Store()
+        from mavex.bucket import Bucket
+
+        return Bucket(self.bucket, self.root)
+
+    @property
+    def records(self) -> Path:
+        """The deployment history, verdicts and other small files of the store."""
+        return self.root / "store" / "records"
+
+    @property
+    def photos(self) -> Path:
+        """The questions' photos by digest, in a bucket only."""
+        return self.root / "store" / "photos"
 
     @property
     def models(self) -> Path:
@@ -34,7 +68,7 @@ class Home:
 
     @property
     def deployments(self) -> Path:
-        """A Triton model repository for each deployed release, and the record of which is live."""
+        """Releases copied out of the registry, so that servers never need it."""
         return self.root / "deployments"
 
     @property

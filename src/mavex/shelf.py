@@ -10,8 +10,8 @@ from typing import TypeVar
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mavex.atomic import write_file
 from mavex.codec import pack
+from mavex.store import Store
 
 T = TypeVar("T")
 PROPOSAL, KNOWLEDGE, HITS = "proposal", "knowledge", "hits"
@@ -21,13 +21,15 @@ SAVE_EVERY_SECONDS = 15
 class Shelf:
     """Rows are `<name>_key`, `computed_at`, and the packed record as `<name>`."""
 
-    def __init__(self, features: Path, name: str) -> None:
+    def __init__(self, features: Path, name: str, store: Store | None = None) -> None:
+        self._store = store or Store()
         self.name = name
         self.key = f"{name}_key"
         self.folder = features / "offline" / name
 
     def missing(self, work: Mapping[str, T]) -> dict[str, T]:
         """The part of `work` whose keys have no result yet."""
+        self._store.mirror(self.folder)
         shards = self.folder.glob("*.parquet")
         done = {key for shard in shards for key in pq.ParquetFile(shard).read([self.key])[self.key].to_pylist()}
         return {key: item for key, item in work.items() if key not in done}
@@ -51,4 +53,4 @@ class Shelf:
         if rows:
             shard = pa.BufferOutputStream()
             pq.write_table(pa.Table.from_pylist(rows), shard, use_dictionary=False, write_statistics=[self.key])
-            write_file(self.folder / f"{uuid.uuid4().hex}.parquet", shard.getvalue().to_pybytes())
+            self._store.write(self.folder / f"{uuid.uuid4().hex}.parquet", shard.getvalue().to_pybytes())

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from mavex.atomic import write_file
 from mavex.digests import digest, digest_files
 from mavex.errors import MavexError
 from mavex.home import Home
@@ -29,7 +28,7 @@ class Models:
 
     def folder(self, role: str) -> Path:
         folder = self.home.models / self.digests[role]
-        if not folder.is_dir():
+        if not self.home.store.pull(folder):
             raise MavexError(f"the pretrained model {role} is missing from {folder}; restore the store or run again")
         return folder
 
@@ -41,12 +40,17 @@ def fetch(home: Home, role: str, name: str) -> str:
         if (folder := Path(name).expanduser()).is_dir():
             return _store(home, folder)
         pin = home.models / "names" / digest(name)
-        if not (pin.exists() and (home.models / pin.read_text()).is_dir()):
+        if (pinned := home.store.read(pin)) and home.store.holds(home.models / pinned.decode()):
+            return pinned.decode()
+        if pin.exists() and (home.models / pin.read_text()).is_dir():  # from before this home had a bucket
+            home.store.push(home.models / (stored := pin.read_text()))
+        else:
             downloads = home.models / f".{pin.name}.download"
             source = _download_spacy(name, downloads) if role == "spacy" else _download_from_hub(name, downloads)
-            write_file(pin, _store(home, source).encode())
+            stored = _store(home, source)
             shutil.rmtree(downloads, ignore_errors=True)
-        return pin.read_text()
+        home.store.write(pin, stored.encode())
+        return stored
 
 
 def _store(home: Home, source: Path) -> str:
@@ -62,6 +66,7 @@ def _store(home: Home, source: Path) -> str:
             if (draft / "merges.txt").exists() and not (draft / "tokenizer.json").exists():
                 _write_tokenizer(draft)
             draft.rename(target)
+    home.store.push(target)
     return target.name
 
 

@@ -1,7 +1,6 @@
 """Computes the proposals and the knowledge that questions still lack, into Feast's offline store."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import TypeVar
 
 from mavex import progress
@@ -14,6 +13,7 @@ from mavex.photos import Photo
 from mavex.recipe import Recipe
 from mavex.records import Proposal, Question
 from mavex.shelf import KNOWLEDGE, PROPOSAL, Shelf
+from mavex.steps.photos import read_photo
 from mavex.workers import map_on, worker_count
 
 W = TypeVar("W")
@@ -27,13 +27,14 @@ def shard_of(questions: Sequence[Question], shard: int, shards: int) -> list[Que
 
 def propose(home: Home, recipe: Recipe, questions: Sequence[Question], step: str = "Candidates") -> int:
     """Returns how many questions went through the generators."""
-    shelf = Shelf(home.features, PROPOSAL)
+    shelf = Shelf(home.features, PROPOSAL, home.store)
     pending = shelf.missing({recipe.proposal_key(question): question for question in questions})
     if not pending:
         return 0
     engine, models = _engine(home, recipe), Models(home, recipe.models)
     proposers = [Proposer(engine, models, recipe.config.candidates) for _ in range(worker_count())]
     return _compute(
+        home,
         shelf,
         step,
         pending,
@@ -44,7 +45,7 @@ def propose(home: Home, recipe: Recipe, questions: Sequence[Question], step: str
 
 def retrieve(home: Home, recipe: Recipe, questions: Sequence[Question], step: str = "Retrieval") -> int:
     """Returns how many questions went through retrieval."""
-    shelf = Shelf(home.features, KNOWLEDGE)
+    shelf = Shelf(home.features, KNOWLEDGE, home.store)
     pending = shelf.missing({recipe.knowledge_key(question): question for question in questions})
     if not pending:
         return 0
@@ -55,18 +56,17 @@ def retrieve(home: Home, recipe: Recipe, questions: Sequence[Question], step: st
     from mavex.retrieval.retriever import Retriever
 
     keys = [recipe.proposal_key(question) for question in pending.values()]
-    proposals = dict(
-        zip(pending.values(), read_records(open_store(home, recipe), PROPOSAL, Proposal, keys), strict=True)
-    )
+    proposals = dict(zip(pending.values(), read_records(home, recipe, PROPOSAL, Proposal, keys), strict=True))
     engine, models = _engine(home, recipe), Models(home, recipe.models)
     stores = [OnlineHits(open_store(home, recipe), materialise=True) for _ in range(worker_count())]
     retrievers = [Retriever(engine, models, recipe.snapshot, store, recipe.config.retrieval) for store in stores]
     return _compute(
-        shelf, step, pending, retrievers, lambda worker, photo, asked: worker.retrieve(photo, proposals[asked])
+        home, shelf, step, pending, retrievers, lambda worker, photo, asked: worker.retrieve(photo, proposals[asked])
     )
 
 
 def _compute(
+    home: Home,
     shelf: Shelf,
     step: str,
     pending: Mapping[str, Question],
@@ -74,9 +74,7 @@ def _compute(
     compute: Callable[[W, Photo, Question], object],
 ) -> int:
     def work(worker: W, question: Question) -> object:
-        photo = Photo(Path(question.photo).read_bytes())
-        if photo.digest != question.photo_digest:
-            raise MavexError(f"{question.photo} changed during the run; run again")
+        photo = Photo(read_photo(home, question))
         try:
             return compute(worker, photo, question)
         except InvalidInputError as error:
