@@ -5,9 +5,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from mavex.data.table import Row, read_json, read_photo_groups, text_or_none
+from mavex.data.table import Row, read_json, read_photo_groups, rows_or_fault, text_or_none
 from mavex.records import Split
 
+FOLDER = "aokvqa"
 ROLES: dict[str, Split] = {"train": "train", "val": "calibration"}
 
 
@@ -19,23 +20,29 @@ class _Entry(Struct):
     difficult_direct_answer: bool = False
 
 
+def questions_file(data: Path, name: str) -> Path:
+    return data / FOLDER / f"aokvqa_v1p0_{name}.json"
+
+
 def read_aokvqa(data: Path) -> Iterator[Row]:
-    folder = data / "aokvqa"
-    groups = read_photo_groups(folder)
-    for name, split in ROLES.items():
-        path = folder / f"aokvqa_v1p0_{name}.json"
-        for number, entry in enumerate(read_json(path, list[_Entry]) if path.exists() else [], 1):
-            yield Row(
-                place=f"{path.relative_to(data)} row {number}",
-                split=split,
-                origin=f"aokvqa/{name}",
-                id=text_or_none(entry.question_id),
-                question=entry.question,
-                image_id=entry.image_id,
-                photo=None
-                if entry.image_id is None
-                else str(folder / "images" / f"{name}2017" / f"{entry.image_id:012}.jpg"),
-                answers=entry.direct_answers or None,
-                difficult=entry.difficult_direct_answer,
-                photo_group=groups.get(entry.image_id, ""),
-            )
+    for name in ROLES:
+        if (path := questions_file(data, name)).exists():
+            yield from rows_or_fault(path, _read_split(data, name))
+
+
+def _read_split(data: Path, name: str) -> Iterator[Row]:
+    path, photos = questions_file(data, name), data / FOLDER / "images" / f"{name}2017"
+    groups = read_photo_groups(path.parent)
+    for number, entry in enumerate(read_json(path, list[_Entry]), 1):
+        yield Row(
+            place=f"{path.relative_to(data)} row {number}",
+            split=ROLES[name],
+            origin=f"{FOLDER}/{name}",
+            id=text_or_none(entry.question_id),
+            question=entry.question,
+            image_id=entry.image_id,
+            photo=None if entry.image_id is None else str(photos / f"{entry.image_id:012}.jpg"),
+            answers=entry.direct_answers or None,
+            difficult=entry.difficult_direct_answer,
+            photo_group=groups.get(entry.image_id, ""),
+        )

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from mavex.data.aokvqa import read_aokvqa
 from mavex.data.okvqa import read_okvqa
+from mavex.data.own import read_own
 from mavex.data.table import Row
 from mavex.digests import digest
 from mavex.errors import MavexError
@@ -17,7 +18,8 @@ T = TypeVar("T", Row, Question)
 def read_rows(data: Path) -> list[Row]:
     if not data.is_dir():
         raise MavexError(f"{data} is not a folder")
-    return [*read_okvqa(data), *read_aokvqa(data)]
+    public = [*read_okvqa(data), *read_aokvqa(data)]
+    return public + read_own(data, calibrated=any(row.split == "calibration" for row in public))
 
 
 def cap(questions: Sequence[T], limit: int | None) -> list[T]:

@@ -2,7 +2,7 @@
 
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
@@ -16,20 +16,24 @@ GZIP_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
 
 
 class Row(msgspec.Struct, frozen=True):
-    """What the file leaves out is None, so that validation can report all faults at once. `place` names the row."""
+    """What the file leaves out is None, so that validation can report all faults at once. `place` names the row.
+
+    A row with a `fault`, which may stand for a whole file, could not be read.
+    """
 
     place: str
-    split: Split
-    origin: str
-    id: str | None
-    question: str | None
-    image_id: int | None
-    photo: str | None
-    answers: tuple[str, ...] | None
+    split: Split = "train"
+    origin: str = ""
+    id: str | None = None
+    question: str | None = None
+    image_id: int | None = None
+    photo: str | None = None
+    answers: tuple[str, ...] | None = None
     raw_answers: tuple[str, ...] = ()
     difficult: bool = False
     category: str = ""
     photo_group: str = ""
+    fault: str | None = None
 
 
 class _Listed(msgspec.Struct):
@@ -48,7 +52,8 @@ def read_text(path: Path) -> str:
     except FileNotFoundError:
         raise MavexError(f"{path} is missing") from None
     except UnicodeDecodeError as error:
-        raise MavexError(f"{path} is not UTF-8 (byte {error.start}); save it as UTF-8") from None
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise MavexError(f"{path} is not UTF-8 (line {line}); save it as UTF-8") from None
     except GZIP_ERRORS as error:
         raise MavexError(f"{path} is not a whole gzip file: {error}") from None
 
@@ -69,6 +74,14 @@ def read_json_lines(path: Path, kind: type[T]) -> Iterator[tuple[int, T]]:
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if line.strip():
             yield number, parse_json(line, kind, f"{path} line {number}")
+
+
+def rows_or_fault(path: Path, rows: Iterable[Row]) -> list[Row]:
+    """One unreadable file must not hide the faults of the others."""
+    try:
+        return list(rows)
+    except (MavexError, OSError) as error:
+        return [Row(path.name, fault=str(error))]
 
 
 def read_photo_groups(folder: Path) -> dict[int | None, str]:

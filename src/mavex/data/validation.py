@@ -13,17 +13,18 @@ from great_expectations.data_context.types.base import (
     InMemoryStoreBackendDefaults,
     ProgressBarsConfig,
 )
+from msgspec import Struct
 
 from mavex import progress
 from mavex.data.table import Row
 from mavex.digests import digest_bytes
 from mavex.errors import InvalidInputError, MavexError
-from mavex.limits import check_photo_size, clean_question
+from mavex.limits import clean_question, read_photo
 from mavex.photos import decode
 from mavex.records import SPLITS, Question
 from mavex.workers import map_on, worker_count
 
-REQUIRED = {"id": "question_id", "question": "question", "image_id": "image_id", "answers": "answers"}
+REQUIRED = {"id": "question_id", "question": "question", "image_id": "image", "answers": "answers"}
 ROWS_NAMED = 10
 LAYOUT = {
     "train": "okvqa/OpenEnded_mscoco_train2014_questions.json or aokvqa/aokvqa_v1p0_train.json",
@@ -32,19 +33,31 @@ LAYOUT = {
 }
 
 
+class Problem(Struct, frozen=True):
+    """A kind of fault, and each file or row that has it."""
+
+    fault: str
+    places: tuple[str, ...] = ()
+
+    def lines(self, limit: int | None = None) -> list[str]:
+        named = list(self.places[:limit])
+        if more := len(self.places) - len(named):
+            named.append(f"and {more:,} more; `mavex data check` lists all")
+        return [self.fault + ":" * bool(named), *(f"  {place}" for place in named)]
+
+
 def validate(rows: Sequence[Row], docs: Path, splits: Sequence[str] = SPLITS) -> list[Question]:
     """The rows as questions, or an error that names every kind of fault and its rows. `splits` must have rows."""
-    paths = list(dict.fromkeys(row.photo for row in rows if row.photo))
-    inspected = map_on(range(worker_count()), lambda _, path: _inspect_photo(Path(path)), paths)
-    photos = dict(zip(progress.track("Checking photos", paths), inspected, strict=True))
-    if faults := _find_faults(_frame(rows, photos), splits, docs):
-        raise MavexError("\n  ".join(["the data is not valid:", *faults, f"Data Docs: {docs / 'index.html'}"]))
+    problems, photos = inspect_rows(rows, docs, splits)
+    if problems:
+        lines = [line for problem in problems for line in problem.lines(ROWS_NAMED)]
+        raise MavexError("\n  ".join(["the data is not valid:", *lines, f"Data Docs: {docs / 'index.html'}"]))
     return [
         Question(
             row.id,
             clean_question(row.question),
             row.photo,
-            photos[row.photo][0],
+            photos[row.photo],
             row.split,
             row.origin,
             row.answers,
@@ -59,13 +72,30 @@ def validate(rows: Sequence[Row], docs: Path, splits: Sequence[str] = SPLITS) ->
     ]
 
 
+def inspect_rows(
+    rows: Sequence[Row], docs: Path, splits: Sequence[str] = SPLITS
+) -> tuple[list[Problem], dict[str, str]]:
+    """What is wrong with the rows, and each photo's digest."""
+    photos = inspect_photos("Checking photos", list(dict.fromkeys(row.photo for row in rows if row.photo)))
+    unread = tuple(row.fault for row in rows if row.fault)
+    # The file that could not be read may well be the one with the missing split.
+    problems = _find_problems(_frame([row for row in rows if not row.fault], photos), () if unread else splits, docs)
+    return [Problem("cannot be read", unread)] * bool(unread) + problems, {path: photos[path][0] for path in photos}
+
+
+def inspect_photos(step: str, paths: Sequence[str]) -> dict[str, tuple[str, str | None]]:
+    """Each photo's digest, and what is wrong with it."""
+    inspected = map_on(range(worker_count()), lambda _, path: _inspect_photo(Path(path)), paths)
+    return dict(zip(progress.track(step, paths), inspected, strict=True))
+
+
 def _inspect_photo(path: Path) -> tuple[str, str | None]:
-    """The photo's digest, and what is wrong with it."""
     try:
-        check_photo_size(path.stat().st_size)
-        decode(content := path.read_bytes())
-    except OSError as error:
-        return "", f"{path}: {error.strerror}"
+        content = read_photo(path)
+    except InvalidInputError as error:
+        return "", str(error)
+    try:
+        decode(content)
     except InvalidInputError as error:
         return "", f"{path}: {error}"
     return digest_bytes(content), None
@@ -109,15 +139,12 @@ def _question_fault(text: str | None) -> str | None:
 def _expectations(frame: pd.DataFrame, splits: Sequence[str]) -> dict[str, Any]:
     """Each expectation, under the words for its failure. An empty table would pass every check of its rows."""
     if frame.empty:
-        return {
-            f"there are no questions; expected {LAYOUT[splits[0]]}": gxe.ExpectTableRowCountToBeBetween(min_value=1)
-        }
-    checks: dict[str, Any] = {
-        f"the {split} split has no questions; expected {LAYOUT[split]}": gxe.ExpectColumnDistinctValuesToContainSet(
-            column="split", value_set=[split]
-        )
-        for split in splits
-    }
+        nothing = "there are no questions; expected questions.csv, questions.jsonl, okvqa/ or aokvqa/"
+        return {nothing: gxe.ExpectTableRowCountToBeBetween(min_value=min(len(splits), 1))}
+    checks: dict[str, Any] = {}
+    for split in splits:
+        fault = f"the {split} split has no questions; add photos, a table named {split}.csv, or {LAYOUT[split]}"
+        checks[fault] = gxe.ExpectColumnDistinctValuesToContainSet(column="split", value_set=[split])
     for column in REQUIRED.values():
         checks[f"the column {column} is missing or empty in every row"] = gxe.ExpectColumnToExist(column=column)
         if column in frame:
@@ -131,7 +158,7 @@ def _expectations(frame: pd.DataFrame, splits: Sequence[str]) -> dict[str, Any]:
     }
 
 
-def _find_faults(frame: pd.DataFrame, splits: Sequence[str], docs: Path) -> list[str]:
+def _find_problems(frame: pd.DataFrame, splits: Sequence[str], docs: Path) -> list[Problem]:
     site = {
         "class_name": "SiteBuilder",
         "store_backend": {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(docs.resolve())},
@@ -164,11 +191,8 @@ def _find_faults(frame: pd.DataFrame, splits: Sequence[str], docs: Path) -> list
     return [_describe(result) for result in outcome.results if not result.success]
 
 
-def _describe(result: Any) -> str:
-    fault: str = result.expectation_config.meta["fault"]
+def _describe(result: Any) -> Problem:
     rows = result.result.get("unexpected_index_list") or []
     column = result.expectation_config.kwargs.get("column")
-    named = [row["row"] + (f" ({row[column]})" if row.get(column) else "") for row in rows[:ROWS_NAMED]]
-    if len(rows) > ROWS_NAMED:
-        named.append(f"and {len(rows) - ROWS_NAMED:,} more")
-    return unescape("\n    ".join([f"{fault}:", *named])) if named else fault
+    places = (unescape(row["row"] + (f" ({row[column]})" if row.get(column) else "")) for row in rows)
+    return Problem(result.expectation_config.meta["fault"], tuple(places))

@@ -1,0 +1,138 @@
+"""A team's own questions: tables at the top of the data folder, with the columns image, question and answer."""
+
+import ast
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import TypeAlias
+
+from msgspec.structs import replace
+
+from mavex.data.sheet import SUFFIXES, Record, as_text, find_photo, is_file, read_sheet
+from mavex.data.splits import assign_splits
+from mavex.data.table import Row
+from mavex.digests import digest, digest_file
+from mavex.errors import InvalidInputError, MavexError
+from mavex.records import Split
+
+SPLIT_NAMES: dict[str, Split] = {
+    "train": "train",
+    "training": "train",
+    "calibration": "calibration",
+    "val": "calibration",
+    "valid": "calibration",
+    "validation": "calibration",
+    "dev": "calibration",
+    "test": "test",
+}
+# A table in one of these formats is picked up too, so that its owner is told to save it as CSV.
+UNSAVED = (".xlsx", ".xls", ".ods", ".numbers", ".json")
+# The metric takes this many answers for votes, and gives full marks to an answer with as many votes.
+VOTES = 4
+# The row, and the split that it was given.
+_Given: TypeAlias = tuple[Row, Split | None]
+
+
+def own_tables(data: Path) -> list[Path]:
+    named = sorted(path for path in data.iterdir() if path.name.lower().startswith("questions") or _named_split(path))
+    saved = [path for path in named if path.suffix.lower() in SUFFIXES]
+    stems = {path.stem for path in saved}
+    return saved + [path for path in named if path.suffix.lower() in UNSAVED and path.stem not in stems]
+
+
+def read_own(data: Path, calibrated: bool = False) -> list[Row]:
+    """`calibrated` says that the folder's other data has a calibration split."""
+    identify = cache(_photo_id)
+    read = [given for table in own_tables(data) for given in _read_table(table, identify)]
+    rows = _merged(given for given in read if not given[0].fault)
+    splits = assign_splits([(row.image_id or 0, split) for row, split in rows], calibrated)
+    return [row for row, _ in read if row.fault] + [
+        replace(row, split=split, origin=f"own/{split}", answers=_as_votes(row.answers))
+        for (row, _), split in zip(rows, splits, strict=True)
+    ]
+
+
+def _named_split(table: Path) -> Split | None:
+    """For `test.csv` and `questions-test.csv`."""
+    return SPLIT_NAMES.get(re.sub(r"^questions[-_. ]", "", table.stem.lower()))
+
+
+def _read_table(table: Path, identify: Callable[[Path], int]) -> Iterator[_Given]:
+    try:
+        records = read_sheet(table)
+    except (MavexError, OSError) as error:
+        yield Row(table.name, fault=str(error)), None
+        return
+    for record in records:
+        place = f"{table.name} row {record.number}"
+        try:
+            yield _read_row(table, place, record, identify), _split(record) or _named_split(table)
+        except InvalidInputError as error:
+            yield Row(place, fault=f"{place}: {error}"), None
+
+
+def _read_row(table: Path, place: str, record: Record, identify: Callable[[Path], int]) -> Row:
+    if record.fault:
+        raise InvalidInputError(record.fault)
+    name, question, given_id, image_id = map(record.text, ("image", "question", "id", "image_id"))
+    photo = find_photo(table, name) if name else None
+    identity = int(image_id) if re.fullmatch("[0-9]{1,18}", image_id) else identify(photo) if photo else None
+    return Row(
+        place,
+        # Two tables may each count their rows from 1.
+        id=f"{table.stem}/{given_id}" if given_id else digest(identity, " ".join(question.split()) or place),
+        question=question or None,
+        image_id=identity,
+        photo=str(photo) if photo else None,
+        answers=tuple(_answers(record)) or None,
+        category=record.text("category"),
+    )
+
+
+def _photo_id(photo: Path) -> int:
+    """From its content, so that a copy under another name is the same photo. Far above any of COCO's ids."""
+    content = digest_file(photo) if is_file(photo) else digest(photo.name)
+    return 2**52 + int(content[:13], 16)
+
+
+def _split(record: Record) -> Split | None:
+    if (name := record.text("split").lower()) and name not in SPLIT_NAMES:
+        raise InvalidInputError(f"the split is {name!r}; give train, calibration or test, or leave it empty")
+    return SPLIT_NAMES.get(name)
+
+
+def _answers(record: Record) -> Iterator[str]:
+    for column in ("answer", "answers"):
+        for value in record.values(column):
+            several = _listed(value.strip()) if column == "answers" and isinstance(value, str) else value
+            for answer in several if isinstance(several, list) else [several]:
+                if answer is not None and (text := " ".join(as_text(answer, "answer").split())):
+                    yield text
+
+
+def _listed(cell: str) -> object:
+    """A list as JSON or pandas writes it into a cell, or answers with bars or semicolons between them."""
+    if not (cell.startswith("[") and cell.endswith("]")):
+        return re.split("[|;]", cell)
+    try:
+        return ast.literal_eval(cell)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        raise InvalidInputError('the answers are not a list such as ["red", "crimson"]') from None
+
+
+def _merged(rows: Iterable[_Given]) -> list[_Given]:
+    """Rows that ask the same of the same photo are one question with several answers."""
+    merged: dict[object, _Given] = {}
+    for row, split in rows:
+        key = (row.id, row.image_id, " ".join(row.question.split()), split) if row.question and row.answers else row
+        if key in merged:
+            first, _ = merged[key]
+            row = replace(first, answers=(*(first.answers or ()), *(row.answers or ())))
+        merged[key] = row, split
+    return list(merged.values())
+
+
+def _as_votes(answers: tuple[str, ...] | None) -> tuple[str, ...] | None:
+    """Answers of which none is repeated are each right, however many there are."""
+    return answers * VOTES if answers and len(set(answers)) == len(answers) >= VOTES else answers
