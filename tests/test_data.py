@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from collections import Counter
 
@@ -64,7 +65,9 @@ def test_all_faults_are_reported_at_once_by_row(starter):
     assert f"duplicate question_id: {TRAIN} row 1 (0) {TRAIN} row 2 (0)" in message
     assert f"no question: {TRAIN} row 3 " in message
     assert f"{TRAIN} row 4 (the question is empty)" in message
-    assert f"{TRAIN} row 5 ({starter}/aokvqa/images/train2017/000000000999.jpg: No such file" in message
+    assert (
+        f"{TRAIN} row 5 (cannot read the photo {starter}/aokvqa/images/train2017/000000000999.jpg: No such" in message
+    )
     assert f"no answers: {TRAIN} row 6 " in message
     assert f"val2014_questions.json row 1 ({starter / TEST_PHOTO}: the photo cannot be decoded" in message
 
@@ -94,10 +97,10 @@ def test_a_byte_order_mark_changes_nothing(starter):
     assert read_rows(starter) == clean
 
 
-def test_a_value_of_the_wrong_type_is_located(starter):
+def test_a_value_of_the_wrong_type_is_located_and_hides_no_other_files_fault(starter):
     edit(starter, lambda rows: rows[2].update(direct_answers="cat"))
-    with pytest.raises(MavexError, match=r"train\.json: .*\$\[2\]\.direct_answers"):
-        read_rows(starter)
+    (starter / TEST_PHOTO).unlink()
+    assert re.search(r"train\.json: .*\$\[2\]\.direct_answers.* missing or undecodable photo", faults(starter))
 
 
 def test_a_higher_limit_only_adds_questions(starter):

@@ -81,3 +81,13 @@ def test_absent_sources_give_no_evidence_and_the_validator_still_scores(retrieve
     support = Validator(Dimensions.of(case), Config().training).eval()(collate([case])).j()[0].diagonal()
     assert support[0] > 0
     assert support[2] == 0
+
+
+def test_documents_are_read_beside_articles_and_keep_their_own_name(retrieve, starter):
+    (starter / "documents").mkdir()
+    (starter / "documents" / "pets.md").write_text("# Our cat\n\nThis animal makes a meow sound when hungry.")
+    evidence = retrieve().candidates[0].findings["wikipedia"].evidence
+    assert {item.source for item in evidence} == {"wikipedia", "documents"}
+    assert [(item.text, item.reference) for item in evidence if item.source == "documents"] == [
+        ("Our cat: This animal makes a meow sound when hungry.", "documents/pets.md#line=3")
+    ]

@@ -6,15 +6,17 @@ import warnings
 from functools import cached_property
 
 import numpy as np
+import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from mavex.digests import digest_bytes
 from mavex.errors import InvalidInputError
-from mavex.limits import MAX_PHOTO_PIXELS, check_photo_size
+from mavex.limits import MAX_PHOTO_PIXELS, MAX_PHOTO_SIDE, check_photo_size
 from mavex.records import Array
 
 # Pillow opens many more formats, some through outside programs.
-FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF")
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "HEIF")
+SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".heic", ".heif")
 LARGEST_MODEL_INPUT = 768
 # By EXIF orientation. Pillow's `exif_transpose` also writes the tags back, and fails on any that is malformed.
 TURNS = {
@@ -26,6 +28,7 @@ TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
 class Photo:
@@ -52,21 +55,30 @@ def decode(content: bytes) -> Image.Image:
             image = Image.open(io.BytesIO(content), formats=FORMATS)
         if image.width * image.height > MAX_PHOTO_PIXELS:
             raise too_large
+        if max(image.size) > MAX_PHOTO_SIDE:
+            raise InvalidInputError(f"the photo has a side of more than {MAX_PHOTO_SIDE:,} pixels")
         image.draft(None, (LARGEST_MODEL_INPUT, LARGEST_MODEL_INPUT))
         image.load()  # this turns a TIFF, and drops its orientation
         turn = TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-        return _as_shown(image if turn is None else image.transpose(turn))
+        shown = _as_shown(image)
+        return shown if turn is None else shown.transpose(turn)
     except Image.DecompressionBombError:
         raise too_large from None
     except UnidentifiedImageError:
-        raise InvalidInputError(f"the photo is not a {', '.join(FORMATS[:-1])} or {FORMATS[-1]} file") from None
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError, struct.error) as error:
-        raise InvalidInputError(f"the photo cannot be decoded: {error}") from None
+        raise InvalidInputError("the photo is not a JPEG, PNG, WebP, HEIC, GIF, BMP or TIFF file") from None
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, RuntimeError, struct.error) as error:
+        raise InvalidInputError(f"the photo cannot be decoded: {str(error).strip()}") from None
 
 
 def _as_shown(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I;16"):
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB")
+    """In RGB, and no larger than the models need. Only JPEG can be shrunk while it is decoded."""
+    if image.mode.startswith("I"):
+        image = Image.fromarray((np.asarray(image) >> 8).clip(0, 255).astype(np.uint8))
+    elif image.mode == "F" and np.asarray(image).max() <= 1:
+        image = image.point(lambda value: value * 255)
+    if image.mode != (mode := "RGBA" if image.has_transparency_data else "RGB"):
+        image = image.convert(mode)
+    image = image.reduce(max(min(image.size) // LARGEST_MODEL_INPUT, 1))
+    if mode == "RGBA":
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    return image

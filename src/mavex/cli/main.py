@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from mavex.cli.options import asking, operating, training
+from mavex.cli.options import asking, data, operating, training
 from mavex.errors import MavexError
 
 
@@ -35,6 +35,6 @@ def _parser() -> argparse.ArgumentParser:
         epilog="All state is under MAVEX_HOME (default ~/.mavex).",
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for group in (training, operating, asking):
+    for group in (training, data, operating, asking):
         group.add_commands(commands)
     return parser

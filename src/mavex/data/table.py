@@ -1,10 +1,11 @@
 """The questions of a data folder as rows, before anything has been checked."""
 
 import gzip
+import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Any, TextIO, TypeAlias, TypeVar
 
 import msgspec
 
@@ -13,6 +14,9 @@ from mavex.records import Split
 
 T = TypeVar("T")
 GZIP_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
+_HIDDEN = re.compile(r"\.|~\$|__MACOSX|@eaDir")
+# Is told of a line that cannot be used. A run stops at the first, and `mavex data check` collects them all.
+Report: TypeAlias = Callable[[str], object]
 
 
 class Row(msgspec.Struct, frozen=True):
@@ -41,6 +45,16 @@ class _Listed(msgspec.Struct):
     selection: str = ""
 
 
+def refuse(fault: str) -> None:
+    raise MavexError(fault) from None
+
+
+def files_under(folder: Path) -> list[Path]:
+    """At any depth and in a fixed order, without what file managers and editors hide there."""
+    found = (path for path in folder.rglob("*") if path.is_file())
+    return sorted(path for path in found if not any(map(_HIDDEN.match, path.relative_to(folder).parts)))
+
+
 def open_text(path: Path) -> TextIO:
     return (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig")
 
@@ -58,7 +72,7 @@ def read_text(path: Path) -> str:
         raise MavexError(f"{path} is not a whole gzip file: {error}") from None
 
 
-def parse_json(text: str, kind: type[T], place: object) -> T:
+def parse_json(text: str | bytes, kind: type[T], place: object) -> T:
     try:
         return msgspec.json.decode(text, type=kind, strict=False)
     except msgspec.MsgspecError as error:
@@ -69,11 +83,14 @@ def read_json(path: Path, kind: type[T]) -> T:
     return parse_json(read_text(path), kind, path)
 
 
-def read_json_lines(path: Path, kind: type[T]) -> Iterator[tuple[int, T]]:
+def read_json_lines(path: Path, kind: type[T], report: Report = refuse) -> Iterator[tuple[int, T]]:
     """Each line that is not blank, with its number."""
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        if line.strip():
-            yield number, parse_json(line, kind, f"{path} line {number}")
+        try:
+            if line.strip():
+                yield number, parse_json(line, kind, f"{path} line {number}")
+        except MavexError as error:
+            report(str(error))
 
 
 def rows_or_fault(path: Path, rows: Iterable[Row]) -> list[Row]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from mavex.data.table import GZIP_ERRORS, open_text, parse_json
+from mavex.data.table import GZIP_ERRORS, Report, open_text, parse_json, refuse
 from mavex.errors import MavexError
 from mavex.knowledge.source import Fact
 
@@ -38,7 +38,20 @@ WORDING = {
     "NotIsA": "is not a",
     "ReceivesAction": "can be",
     "Synonym": "means",
+    # Those of /r/dbpedia.
+    "capital": "has the capital",
+    "field": "works in the field of",
+    "genre": "is of the genre",
+    "genus": "is of the genus",
+    "influencedBy": "is influenced by",
+    "knownFor": "is known for",
+    "language": "has the language",
+    "leader": "is led by",
+    "occupation": "works as",
+    "product": "makes",
 }
+# "cats is form of cat" says nothing about cats, and would take the place of edges that do.
+ABOUT_WORDS = {"FormOf", "DerivedFrom", "EtymologicallyDerivedFrom", "EtymologicallyRelatedTo"}
 
 
 class _Details(Struct):
@@ -52,12 +65,21 @@ class ConceptNet:
     def count(self, path: Path) -> int:
         return sum(1 for _ in _rows(path))
 
-    def read(self, path: Path, skip: int) -> Iterator[list[Fact]]:
+    def read(self, path: Path, skip: int, report: Report = refuse) -> Iterator[list[Fact]]:
         for number, fields in islice(enumerate(_rows(path), 1), skip, None):
-            yield _read_edge(fields, f"{path} line {number}") if fields else []
+            # Most of the full dump's edges are of other languages, and must cost little.
+            if len(fields) == 5 and fields[2].startswith("/c/") and not fields[2].startswith("/c/en/"):
+                yield []
+                continue
+            try:
+                yield _read_edge([text for field in fields if (text := field.strip())], f"{path} line {number}")
+            except MavexError as error:
+                report(str(error))
 
 
 def _read_edge(fields: list[str], place: str) -> list[Fact]:
+    if not fields:
+        return []
     if len(fields) != 5 or not fields[1].startswith("/r/"):
         raise MavexError(f"{place}: expected five tab-separated fields: edge, /r/relation, start, end and JSON details")
     edge, relation, start, end, details = fields
@@ -65,6 +87,8 @@ def _read_edge(fields: list[str], place: str) -> list[Fact]:
         return []
     start, end = (concept.split("/")[3].replace("_", " ") for concept in (start, end))
     name = relation.rpartition("/")[2]
+    if name in ABOUT_WORDS:
+        return []
     wording = WORDING.get(name) or "is" + re.sub("[A-Z]", lambda capital: f" {capital[0].lower()}", name)
     weight = max(parse_json(details, _Details, place).weight, 0)
     reference = f"https://conceptnet.io{edge}" if edge.startswith("/a/") else edge
@@ -74,7 +98,6 @@ def _read_edge(fields: list[str], place: str) -> list[Fact]:
 def _rows(path: Path) -> Iterator[list[str]]:
     try:
         with open_text(path) as file:
-            for fields in csv.reader(file, delimiter="\t"):
-                yield [text for field in fields if (text := field.strip())]
+            yield from csv.reader(file, delimiter="\t")
     except (UnicodeDecodeError, csv.Error, *GZIP_ERRORS) as error:
         raise MavexError(f"{path} cannot be read as tab-separated UTF-8 text: {error}") from None

@@ -5,6 +5,7 @@ minute of indexing into an hour.
 """
 
 import re
+from collections.abc import Sequence
 
 _QUALIFIER = re.compile(r"\s*\(.*\)$")
 _OPENING_PRONOUN = re.compile(r"^((?:[^,\"]{1,40}, )?)(?:(it|he|she|they)|(its|his|her|their)) (?=\w)", re.IGNORECASE)
@@ -24,6 +25,12 @@ def subject_of(title: str) -> str:
 def _names(sentence: str, subject: str) -> bool:
     """Whether a word starts with the subject: "dogs" names "dog", and "plants" does not name "ant"."""
     return any(not before[-1:].isalnum() for before in sentence.split(subject)[:-1]) if subject else True
+
+
+def under_headings(sentence: str, headings: Sequence[str]) -> str:
+    """For a document, where a pronoun may stand for any of the headings above it."""
+    unnamed = [heading for heading in dict.fromkeys(headings) if not _names(sentence.lower(), heading.lower())]
+    return f"{', '.join(unnamed)}: {sentence}" if unnamed else sentence
 
 
 def decontextualise(sentence: str, title: str) -> str:

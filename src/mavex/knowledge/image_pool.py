@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,12 +12,12 @@ import numpy as np
 from mavex import progress
 from mavex.answers import Evidence
 from mavex.atomic import write_file
-from mavex.data.table import read_json_lines
+from mavex.data.table import Report, files_under, read_json_lines, refuse
 from mavex.errors import InvalidInputError, MavexError
 from mavex.inference.engine import Engine, Network, Run
 from mavex.inference.pretrained import Models
 from mavex.inference.tokens import load_tokenizer, pad, token_id
-from mavex.photos import Photo
+from mavex.photos import SUFFIXES, Photo
 from mavex.records import IMAGES, Array, Finding
 from mavex.workers import map_on, worker_count
 
@@ -33,13 +34,18 @@ class PoolImage(msgspec.Struct, frozen=True):
     captions: tuple[str, ...] = ()
 
 
-def read_listing(data: Path) -> list[PoolImage]:
-    path = data / FOLDER / "metadata.jsonl"
+def read_listing(data: Path, report: Report = refuse) -> list[PoolImage]:
+    """Without a listing, the pool is every photo in the folder, captioned by its name."""
+    folder = data / FOLDER
+    if not (path := folder / "metadata.jsonl").exists():
+        photos = [photo for photo in files_under(folder) if photo.suffix.lower() in SUFFIXES]
+        return [PoolImage(one.relative_to(folder).as_posix(), (re.sub("[-_]+", " ", one.stem),)) for one in photos]
     images = []
-    for number, image in read_json_lines(path, PoolImage) if path.exists() else []:
-        if not (path.parent / image.file_name).is_file():
-            raise MavexError(f"{path} line {number}: {image.file_name} is missing")
-        images.append(image)
+    for number, image in read_json_lines(path, PoolImage, report):
+        if (folder / image.file_name).is_file():
+            images.append(image)
+        else:
+            report(f"{path} line {number}: {image.file_name} is missing")
     return images
 
 

@@ -6,6 +6,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from mavex.data.table import Report, refuse
+
 
 class Fact(Struct, frozen=True):
     """A sentence that stands alone. `prominence`, from 0 to 1, says how central it is to its `subject`."""
@@ -23,5 +25,5 @@ class TextSource(Protocol):
     def count(self, path: Path) -> int:
         """How many records the file has."""
 
-    def read(self, path: Path, skip: int) -> Iterator[Sequence[Fact]]:
+    def read(self, path: Path, skip: int, report: Report = refuse) -> Iterator[Sequence[Fact]]:
         """Each record's sentences, after the first `skip` records."""

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 
 import tantivy
@@ -67,13 +68,14 @@ def build_text_index(folder: Path, source: TextSource, files: Sequence[Path], st
     done = last[0][0] + 1 if last else 0
     counts = [source.count(path) for path in files]
     writer, committed_at = index.writer(256_000_000, num_threads=1), time.monotonic()
-    for place, path in enumerate(files):
-        for facts in source.read(path, done - sum(counts[:place])):
+    starts = [0, *accumulate(counts)]
+    for path, start in zip(files, starts, strict=False):
+        for facts in source.read(path, max(done - start, 0)):
             for fact in facts:
                 writer.add_document(_document(fact, done))
             done += 1
             if done % 2000 == 0:
-                progress.report(step, done, sum(counts))
+                progress.report(step, done, starts[-1])
             if time.monotonic() - committed_at > COMMIT_EVERY_SECONDS:
                 writer.commit()
                 committed_at = time.monotonic()

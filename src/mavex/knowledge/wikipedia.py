@@ -9,6 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from mavex.data.table import Report, files_under, refuse
 from mavex.errors import MavexError
 from mavex.knowledge.decontextualise import decontextualise, subject_of
 from mavex.knowledge.source import Fact
@@ -27,26 +28,37 @@ class Wikipedia:
     """Whether sentences are decontextualised."""
 
     def files(self, data: Path) -> list[Path]:
-        return sorted((data / "wikipedia").glob("[!.]*.parquet"))
+        return [path for path in files_under(data / "wikipedia") if path.suffix == ".parquet"]
 
     def count(self, path: Path) -> int:
         return int(_open(path).metadata.num_rows)
 
-    def read(self, path: Path, skip: int) -> Iterator[list[Fact]]:
+    def read(self, path: Path, skip: int, report: Report = refuse) -> Iterator[list[Fact]]:
         batches = _open(path).iter_batches(1000, columns=COLUMNS)
-        for article in islice((article for batch in batches for article in batch.to_pylist()), skip, None):
-            yield split_article(*(article[column] or "" for column in COLUMNS), rewrite=self.rewrite)
+        try:
+            for article in islice((article for batch in batches for article in batch.to_pylist()), skip, None):
+                yield split_article(*(str(article[column] or "") for column in COLUMNS), rewrite=self.rewrite)
+        except (pa.ArrowException, OSError) as error:
+            report(f"{path} is damaged: {error}")
+
+
+def split_sentences(text: str) -> list[list[str]]:
+    """Each sentence's words."""
+    return [line.split() for line in _BOUNDARY.split(text)]
+
+
+def prominence(place: int) -> float:
+    """A text's opening defines its subject."""
+    return 1 / (1 + place / 4)
 
 
 def split_article(title: str, url: str, text: str, *, rewrite: bool = True) -> list[Fact]:
-    sentences = [
-        " ".join(words) for line in _BOUNDARY.split(text) if MIN_WORDS <= len(words := line.split()) <= MAX_WORDS
-    ]
+    sentences = [" ".join(words) for words in split_sentences(text) if MIN_WORDS <= len(words) <= MAX_WORDS]
     subject = subject_of(title)
-    # An article's opening defines its subject. "Mouse" is more about mice than "Mouse (computing)" is.
+    # "Mouse" is more about mice than "Mouse (computing)" is.
     weight = 1 if subject == title else 0.25
     return [
-        Fact(decontextualise(sentence, title) if rewrite else sentence, url, subject, weight / (1 + place / 4))
+        Fact(decontextualise(sentence, title) if rewrite else sentence, url, subject, weight * prominence(place))
         for place, sentence in enumerate(sentences)
     ]
 

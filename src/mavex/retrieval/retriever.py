@@ -8,6 +8,7 @@ import spacy
 from mavex.answers import Evidence
 from mavex.inference.engine import Engine
 from mavex.inference.pretrained import Models
+from mavex.knowledge.documents import DOCUMENTS
 from mavex.knowledge.image_pool import ImagePool
 from mavex.knowledge.snapshot import index_folder
 from mavex.knowledge.text_index import TextIndex
@@ -34,6 +35,8 @@ from mavex.retrieval.settings import RetrievalSettings
 from mavex.retrieval.statements import to_statement
 
 NO_IMAGES = Finding(np.zeros((0, 1), np.float16), ())
+# Whose weights in the validator read each text source. Documents are prose, as articles are.
+READ_AS = {source: source for source in TEXT_SOURCES} | {DOCUMENTS: "wikipedia"}
 
 
 class Retriever:
@@ -46,7 +49,7 @@ class Retriever:
         self._words = WordVectors(self._parse.vocab)
         self._linker = Linker(engine, models, settings)
         self._encoder = SentenceEncoder(engine, models)
-        indexes = {source: TextIndex(folders[source]) for source in TEXT_SOURCES if source in folders}
+        indexes = {source: TextIndex(folders[source]) for source in READ_AS if source in folders}
         self._search = TextSearch(indexes, self._encoder, store, settings)
         self._images = ImagePool(folders[IMAGES], engine, models) if IMAGES in folders else None
 
@@ -105,7 +108,9 @@ class Retriever:
         distinct = list(dict.fromkeys(query.text for own in queries for query in own))
         recall = self._words.mean_recall(distinct, [sentence.text for sentence in pool])
         matched = dict(zip(distinct, match(recall, settings.recall_threshold), strict=True))
-        from_source = {source: np.array([one.source == source for one in pool], bool) for source in TEXT_SOURCES}
+        from_source = {
+            source: np.array([READ_AS[one.source] == source for one in pool], bool) for source in TEXT_SOURCES
+        }
 
         findings = []
         for place, own in enumerate(queries):

@@ -1,0 +1,87 @@
+"""Finds all that is wrong with a data folder, its knowledge included, without loading a model."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from msgspec import Struct
+
+from mavex import progress
+from mavex.data import aokvqa, okvqa
+from mavex.data.ingest import read_rows
+from mavex.data.own import own_tables
+from mavex.data.table import Report
+from mavex.data.validation import Problem, inspect_photos, inspect_rows
+from mavex.errors import MavexError
+from mavex.knowledge import image_pool, solved
+from mavex.knowledge.snapshot import NO_KNOWLEDGE, text_sources
+from mavex.knowledge.source import TextSource
+from mavex.records import IMAGES, SOLVED, SPLITS
+
+
+class Check(Struct, frozen=True):
+    """`questions` counts each split, and `knowledge` each source's sentences, images or examples.
+
+    `unused` names what lies at the top of the folder and was not read.
+    """
+
+    questions: dict[str, int]
+    knowledge: dict[str, int]
+    unused: list[str]
+    problems: list[Problem]
+
+
+def check_folder(data: Path, docs: Path) -> Check:
+    rows = read_rows(data)
+    problems, photos = inspect_rows(rows, docs)
+    knowledge, read, faults = _read_knowledge(data)
+    if faults:
+        problems.append(Problem("unusable knowledge", tuple(faults)))
+    elif not knowledge.keys() - {SOLVED}:
+        problems.append(Problem(NO_KNOWLEDGE))
+    read += [*own_tables(data), *map(Path, photos), data / okvqa.FOLDER, data / aokvqa.FOLDER]
+    used = {path.relative_to(data).parts[0] for path in read if data in path.parents}
+    return Check(
+        {split: sum(row.split == split and not row.fault for row in rows) for split in SPLITS},
+        knowledge,
+        sorted(path.name for path in data.glob("[!.]*") if path.name not in used),
+        problems,
+    )
+
+
+def _read_knowledge(data: Path) -> tuple[dict[str, int], list[Path], list[str]]:
+    """How much each source holds, the files that were read, and their faults."""
+    faults: list[str] = []
+    readings: list[tuple[str, Path, Callable[[], int]]] = [
+        (name, path, partial(_count_sentences, source, path, faults.append))
+        for name, source in text_sources(data).items()
+        for path in source.files(data)
+    ]
+    readings += [(SOLVED, path, partial(_count_examples, path)) for path in solved.solved_files(data)]
+    if (data / image_pool.FOLDER).is_dir():
+        readings.append((IMAGES, data / image_pool.FOLDER, partial(_count_images, data, faults.append)))
+    counts: Counter[str] = Counter()
+    for name, _, count in progress.track("Checking knowledge", readings):
+        try:
+            counts[name] += count()
+        except (MavexError, OSError) as error:
+            faults.append(str(error))
+    faults += [f"no English sentence was found in {name}" for name in text_sources(data) if counts.get(name) == 0]
+    return dict(+counts), [path for _, path, _ in readings], faults
+
+
+def _count_sentences(source: TextSource, path: Path, report: Report) -> int:
+    return sum(map(len, source.read(path, 0, report)))
+
+
+def _count_examples(path: Path) -> int:
+    return len(solved.read_examples([path]))
+
+
+def _count_images(data: Path, report: Report) -> int:
+    paths = [str(data / image_pool.FOLDER / image.file_name) for image in image_pool.read_listing(data, report)]
+    for _, fault in inspect_photos("Checking the image pool", paths).values():
+        if fault:
+            report(fault)
+    return len(paths)
