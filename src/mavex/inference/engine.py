@@ -63,7 +63,7 @@ def choose_engine(home: Home, settings: InferenceSettings, workers: int = 1) -> 
         return TorchEngine(choose_device(), reduced)
     from mavex.inference.openvino_engine import OpenVinoEngine
 
-    return OpenVinoEngine(home.cache / "openvino", reduced, workers)
+    return OpenVinoEngine(home, reduced, workers)
 
 
 def choose_device() -> str:

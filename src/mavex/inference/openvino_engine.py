@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import openvino as ov
 
-from mavex.atomic import build_once
 from mavex.digests import digest, digest_file
+from mavex.home import Home
 from mavex.inference import quantisation
 from mavex.inference.engine import Network, Run
 from mavex.records import Array
@@ -19,8 +19,8 @@ from mavex.records import Array
 class OpenVinoEngine:
     batch = 1
 
-    def __init__(self, cache: Path, reduced: bool, workers: int) -> None:
-        self._cache = cache
+    def __init__(self, home: Home, reduced: bool, workers: int) -> None:
+        self._home = home
         self._core = ov.Core()
         self._workers = workers
         self._compiled: dict[tuple[Network, Path], tuple[ov.CompiledModel, mmap.mmap]] = {}
@@ -38,8 +38,9 @@ class OpenVinoEngine:
         halved = self._reduced and network.least != "float32"
         sources = [network.source, network.source.with_name("module.py"), *[Path(quantisation.__file__)] * int8]
         key = digest(folder.name, list(map(digest_file, sources)), halved, ov.get_version())
-        converted = self._cache / f"{network.name}-{key}"
-        return build_once(converted, lambda draft: _convert(network, folder, int8, halved, draft)) / "model.xml"
+        converted = self._home.cache / "openvino" / f"{network.name}-{key}"
+        self._home.store.build_once(converted, lambda draft: _convert(network, folder, int8, halved, draft))
+        return converted / "model.xml"
 
     def load(self, network: Network, folder: Path) -> Run:
         if (network, folder) not in self._compiled:
