@@ -23,7 +23,10 @@ class ScoredCandidate(Struct, frozen=True):
 
 
 class Answer(Struct, frozen=True):
-    """`confidence` estimates the answer's VQA accuracy. `question_evidence` was read for all candidates alike."""
+    """`confidence` estimates the answer's VQA accuracy. `question_evidence` was read for all candidates alike.
+
+    `absent_sources` are those that the release has no knowledge of, and so gave no evidence.
+    """
 
     answer: str
     confidence: float
@@ -31,3 +34,4 @@ class Answer(Struct, frozen=True):
     release: str
     candidates: tuple[ScoredCandidate, ...]
     question_evidence: tuple[Evidence, ...]
+    absent_sources: tuple[str, ...] = ()

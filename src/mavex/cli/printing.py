@@ -30,6 +30,8 @@ def answer_lines(answer: Answer) -> Iterator[str]:
     for source in dict.fromkeys(item.source for item in answer.candidates[0].evidence):
         for item in [item for item in answer.candidates[0].evidence if item.source == source][:EVIDENCE_PER_SOURCE]:
             yield f"  {source:<10}  {item.text}  <{item.reference}>"
+    if answer.absent_sources:
+        yield f"  This release has no knowledge from: {', '.join(answer.absent_sources)}"
     width = max(len(name) for name in ["Candidates", *(f"  {candidate.answer}" for candidate in answer.candidates)])
     yield ""
     yield f"{'Candidates':<{width}}  probability  support"
