@@ -1,11 +1,22 @@
 import asyncio
 import subprocess
+import threading
 
 import grpc
 import pytest
-from stand_in import serving
+from PIL import Image
+from stand_in import StatusError, echo, serving
 
-from mavex import AsyncClient, Client, MavexError, Tls, UnavailableError
+from mavex import (
+    AsyncClient,
+    Client,
+    InvalidInputError,
+    MavexError,
+    OverloadedError,
+    TimedOutError,
+    Tls,
+    UnavailableError,
+)
 from mavex.data.starter import starter_photo
 
 CAT = starter_photo("chelsea.png")
@@ -58,3 +69,61 @@ def test_mistaken_tls_files_are_named(guarded, tls):
     ):
         with pytest.raises(MavexError, match=message):
             Client(guarded, tls=mistaken)
+
+
+def test_a_path_bytes_and_an_image_are_the_same_photo(tmp_path):
+    exif, seen = Image.Exif(), []
+    exif[0x0112] = 6
+    Image.open(CAT).convert("CMYK").save(path := tmp_path / "turned.jpg", exif=exif)
+
+    def note(question, image, candidates):
+        seen.append((image.size, image.tobytes()))
+        return echo(question, image, candidates)
+
+    with serving(note) as server, Client(server.url) as client, Image.open(path) as image:
+        for photo in (path, str(path), path.read_bytes(), bytearray(path.read_bytes()), image):
+            client.ask(photo, "What?")
+        assert (image.size, image.mode) == ((451, 300), "CMYK")
+    assert (len(seen), len(set(seen)), seen[0][0]) == (5, 1, (300, 451))
+
+
+@pytest.mark.parametrize(
+    ("photo", "question", "candidates", "message"),
+    [
+        (None, "What?", ["a"], "the photo must be a path, bytes or a PIL image"),
+        ("a\0.jpg", "What?", ["a"], "null"),
+        (CAT.parent, "What?", ["a"], "cannot read the photo .*: Is a directory"),
+        ("/dev/zero", "What?", ["a"], "the limit is 33,554,432"),
+        (Image.new("1", (70_000, 1)), "What?", ["a"], "a side of more than"),
+        (CAT, " \n", ["a"], "the question is empty"),
+        (CAT, None, ["a"], "the question must be a string"),
+        (CAT, "What?", "a", "the candidates must be a list"),
+        (CAT, "What?", None, "the candidates must be a list"),
+        (CAT, "What?", ["a"] * 21, "give 1 to 20"),
+        (CAT, "What?", ["a", 7], "candidate 2 must be a string"),
+    ],
+)
+def test_bad_input_is_refused_before_it_is_sent(photo, question, candidates, message):
+    with serving() as server, Client(server.url) as client, pytest.raises(InvalidInputError, match=message):
+        client.validate(photo, question, candidates)
+    assert server.asked == []
+
+
+def test_each_failure_of_the_server_has_its_type():
+    released = threading.Event()
+
+    def failing(question, *_):
+        if question == "Slow?":
+            released.wait(60)
+        raise StatusError(grpc.StatusCode.UNAVAILABLE, "in ensemble 'mavex', Exceeds maximum queue size")
+
+    with serving(failing) as server, Client(server.url) as client, Client(server.url, timeout=0.2) as hasty:
+        with pytest.raises(InvalidInputError, match=r"^the photo is not a JPEG"):
+            client.ask(b"text", "What?")
+        with pytest.raises(OverloadedError):
+            client.ask(CAT, "What?")
+        with pytest.raises(TimedOutError):
+            hasty.ask(CAT, "Slow?")
+        released.set()
+        with pytest.raises(MavexError, match="as HOST:PORT"):
+            Client(f"http://{server.url}")

@@ -6,6 +6,7 @@ import sys
 import zlib
 
 import numpy as np
+import pillow_heif
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -17,6 +18,7 @@ from mavex.photos import FORMATS, Photo, decode
 
 UPRIGHT = Image.fromarray(np.random.default_rng(0).integers(0, 255, (4, 6, 3), np.uint8))
 Turn = Image.Transpose
+pillow_heif.register_heif_opener()
 
 
 def encode(image, kind="PNG", **options):

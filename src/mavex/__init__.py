@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from mavex.answers import Answer
     from mavex.client import AsyncClient, Client, Tls
-    from mavex.errors import InvalidInputError, MavexError, UnavailableError
+    from mavex.errors import InvalidInputError, MavexError, OverloadedError, TimedOutError, UnavailableError
 
 # These libraries read their switches on import, so they are set before any of them can load.
 for _name, _value in {
@@ -22,7 +22,17 @@ for _name, _value in {
 }.items():
     os.environ.setdefault(_name, _value)
 
-__all__ = ["Answer", "AsyncClient", "Client", "InvalidInputError", "MavexError", "Tls", "UnavailableError"]
+__all__ = [
+    "Answer",
+    "AsyncClient",
+    "Client",
+    "InvalidInputError",
+    "MavexError",
+    "OverloadedError",
+    "TimedOutError",
+    "Tls",
+    "UnavailableError",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -1,12 +1,14 @@
 """Asks a running server over gRPC."""
 
+import asyncio
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 import grpc
 import msgspec
@@ -16,14 +18,19 @@ import tritonclient.grpc.aio as async_triton
 from tritonclient.utils import InferenceServerException
 
 from mavex.answers import Answer
-from mavex.errors import InvalidInputError, MavexError, UnavailableError
-from mavex.limits import check_photo_size, clean_candidates, clean_question
+from mavex.errors import InvalidInputError, MavexError, OverloadedError, TimedOutError, UnavailableError
+from mavex.limits import TIMEOUT_SECONDS, check_photo_size, clean_candidates, clean_question, read_photo
 from mavex.server.address import DEFAULT_URL
 
-PhotoSource: TypeAlias = bytes | str | PathLike[str]
-TIMEOUT_SECONDS = 120.0
-# Photos go straight to the server that was named, never to a proxy from the environment.
-_CHANNEL = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", -1)]
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+PhotoSource: TypeAlias = "str | PathLike[str] | bytes | bytearray | Image"
+_CHANNEL = [
+    ("grpc.enable_http_proxy", 0),  # photos go straight to the server that was named
+    ("grpc.max_receive_message_length", -1),
+    ("grpc.max_reconnect_backoff_ms", 1000),  # or calls would fail for two minutes after the server is back
+]
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,7 @@ class _Connection(triton.InferenceServerClient):  # type: ignore[misc]
 
 
 class Client:
-    """A photo is a path, or the bytes of an encoded file.
+    """A photo is a path, the bytes of an encoded file, or a PIL image. Threads may share a client.
 
     `tls` defaults to MAVEX_TLS_CA, MAVEX_TLS_CERTIFICATE and MAVEX_TLS_KEY. Without those, or if it is False, the
     connection is not encrypted.
@@ -59,18 +66,18 @@ class Client:
         self, url: str = DEFAULT_URL, timeout: float = TIMEOUT_SECONDS, *, tls: Tls | Literal[False] | None = None
     ) -> None:
         self._url, self._timeout = url, timeout
-        self._triton = _Connection(url, creds=_credentials(tls), channel_args=_CHANNEL)
+        self._triton = _Connection(_address(url), creds=_credentials(tls), channel_args=_CHANNEL)
 
     def ask(self, photo: PhotoSource, question: str) -> Answer:
-        return _answer(self._infer("mavex", _inputs(photo, question)))
+        return _answer(self._infer("mavex", photo, question))
 
     def validate(self, photo: PhotoSource, question: str, candidates: Sequence[str]) -> Answer:
         """Choose among `candidates`, which may come from any model."""
-        return _answer(self._infer("answer_validator", _inputs(photo, question, candidates)))
+        return _answer(self._infer("answer_validator", photo, question, clean_candidates(candidates)))
 
     def propose(self, photo: PhotoSource, question: str) -> list[str]:
         """The generators' candidates, best first and not validated."""
-        return _candidates(self._infer("candidate_generator", _inputs(photo, question)))
+        return _candidates(self._infer("candidate_generator", photo, question))
 
     def close(self) -> None:
         self._triton.close()
@@ -81,9 +88,9 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _infer(self, ensemble: str, inputs: list[Any]) -> Any:
+    def _infer(self, ensemble: str, photo: PhotoSource, question: str, candidates: Sequence[str] = ()) -> Any:
         with _typed_errors(self._url):
-            return self._triton.infer(ensemble, inputs, client_timeout=self._timeout)
+            return self._triton.infer(ensemble, _inputs(photo, question, candidates), client_timeout=self._timeout)
 
 
 class AsyncClient:
@@ -93,16 +100,16 @@ class AsyncClient:
         self, url: str = DEFAULT_URL, timeout: float = TIMEOUT_SECONDS, *, tls: Tls | Literal[False] | None = None
     ) -> None:
         self._url, self._timeout = url, timeout
-        self._triton = async_triton.InferenceServerClient(url, creds=_credentials(tls), channel_args=_CHANNEL)
+        self._triton = async_triton.InferenceServerClient(_address(url), creds=_credentials(tls), channel_args=_CHANNEL)
 
     async def ask(self, photo: PhotoSource, question: str) -> Answer:
-        return _answer(await self._infer("mavex", _inputs(photo, question)))
+        return _answer(await self._infer("mavex", photo, question))
 
     async def validate(self, photo: PhotoSource, question: str, candidates: Sequence[str]) -> Answer:
-        return _answer(await self._infer("answer_validator", _inputs(photo, question, candidates)))
+        return _answer(await self._infer("answer_validator", photo, question, clean_candidates(candidates)))
 
     async def propose(self, photo: PhotoSource, question: str) -> list[str]:
-        return _candidates(await self._infer("candidate_generator", _inputs(photo, question)))
+        return _candidates(await self._infer("candidate_generator", photo, question))
 
     async def close(self) -> None:
         await self._triton.close()
@@ -113,15 +120,22 @@ class AsyncClient:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def _infer(self, ensemble: str, inputs: list[Any]) -> Any:
+    async def _infer(self, ensemble: str, photo: PhotoSource, question: str, candidates: Sequence[str] = ()) -> Any:
+        inputs = await asyncio.to_thread(_inputs, photo, question, candidates)
         with _typed_errors(self._url):
             return await self._triton.infer(ensemble, inputs, client_timeout=self._timeout)
+
+
+def _address(url: str) -> str:
+    if url.startswith(("http://", "https://", "grpc://")):
+        raise MavexError(f"give the server as HOST:PORT, with its gRPC port, not as {url}")
+    return url
 
 
 def _credentials(tls: Tls | Literal[False] | None) -> Any:
     if not (tls := Tls.from_environment() if tls is None else tls):
         return None
-    if bool(tls.certificate) != bool(tls.key):  # gRPC would abort the process
+    if bool(tls.certificate) != bool(tls.key):
         raise MavexError("a TLS certificate and its key go together; give both or neither")
     return grpc.ssl_channel_credentials(
         *(_read_pem(path) if path else None for path in (tls.ca, tls.key, tls.certificate))
@@ -138,10 +152,10 @@ def _read_pem(path: str | PathLike[str]) -> bytes:
     return content
 
 
-def _inputs(photo: PhotoSource, question: str, candidates: Sequence[str] | None = None) -> list[Any]:
+def _inputs(photo: PhotoSource, question: str, candidates: Sequence[str]) -> list[Any]:
     values = {"QUESTION": clean_question(question).encode(), "IMAGE": _read(photo)}
-    if candidates is not None:
-        values["CANDIDATES"] = msgspec.json.encode(clean_candidates(candidates))
+    if candidates:
+        values["CANDIDATES"] = msgspec.json.encode(candidates)
     # Object arrays: fixed-width bytes would lose a photo's trailing zeros.
     return [
         triton.InferInput(name, [1, 1], "BYTES").set_data_from_numpy(np.array([[value]], object))
@@ -150,14 +164,17 @@ def _inputs(photo: PhotoSource, question: str, candidates: Sequence[str] | None 
 
 
 def _read(photo: PhotoSource) -> bytes:
-    if isinstance(photo, bytes):
-        check_photo_size(len(photo))
-        return photo
-    try:
-        check_photo_size(Path(photo).stat().st_size)
-        return Path(photo).read_bytes()
-    except OSError as error:
-        raise InvalidInputError(f"cannot read the photo {photo}: {error.strerror}") from None
+    if isinstance(photo, str | PathLike):
+        return read_photo(photo)
+    if not isinstance(photo, bytes | bytearray):
+        # Whoever has an image has imported Pillow, and others need not have it installed.
+        if not isinstance(photo, getattr(sys.modules.get("PIL.Image"), "Image", ())):
+            raise InvalidInputError(f"the photo must be a path, bytes or a PIL image, not {type(photo).__name__}")
+        from mavex.photos import encode
+
+        photo = encode(photo)
+    check_photo_size(len(photo))
+    return bytes(photo)
 
 
 def _answer(result: Any) -> Answer:
@@ -178,8 +195,11 @@ def _typed_errors(url: str) -> Iterator[None]:
             raise InvalidInputError(
                 message.split("', ", 1)[-1] if message.startswith("in ensemble") else message
             ) from None
-        if status in ("UNAVAILABLE", "DEADLINE_EXCEEDED"):
-            raise UnavailableError(
-                f"no answer from {url}; is `mavex serve` running, and not overloaded? ({message})"
-            ) from None
+        if status == "DEADLINE_EXCEEDED":
+            raise TimedOutError(f"no answer from {url} in time; ask again, or allow a longer timeout") from None
+        if status == "UNAVAILABLE" and "queue size" in message:
+            raise OverloadedError(f"the server at {url} is overloaded; ask again later") from None
+        if status == "UNAVAILABLE":
+            advice = "start `mavex serve`, or check the address and MAVEX_TLS_*"
+            raise UnavailableError(f"no answer from {url}; {advice} ({message})") from None
         raise MavexError(f"the server at {url} failed: {message}") from None

@@ -1,5 +1,9 @@
 """Failures whose message tells the user what went wrong and what to do."""
 
+DISK_FULL = "the disk is full; free some space, or put MAVEX_HOME on a larger disk, then run again to resume"
+# Libraries raise errors of their own for it, in the words of the system or of SQLite.
+_FULL = ("No space left on device", "Disk quota exceeded", "database or disk is full")
+
 
 class MavexError(Exception):
     """An expected failure. Commands print it without a traceback."""
@@ -10,4 +14,25 @@ class InvalidInputError(MavexError):
 
 
 class UnavailableError(MavexError):
-    """The server cannot be reached, or is overloaded."""
+    """The server gave no answer. The same request may succeed later."""
+
+
+class OverloadedError(UnavailableError):
+    """The server's queue is full."""
+
+
+class TimedOutError(UnavailableError):
+    """The server did not answer in time."""
+
+
+def explain(error: Exception) -> str | None:
+    """What to tell the user, or None for a bug, which deserves its traceback."""
+    if isinstance(error, MavexError):
+        return str(error)
+    if any(words in str(error) for words in _FULL):
+        return DISK_FULL
+    if isinstance(error, ModuleNotFoundError):
+        return f"this needs {error.name}, which is not installed; install the whole of mavex, not only its client"
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    return None

@@ -1,7 +1,7 @@
 """The limits on a request, shared by the client, the server and data validation."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import msgspec
 
 from mavex.errors import InvalidInputError
 
+TIMEOUT_SECONDS = 120.0
 MAX_PHOTO_BYTES = 32 * 2**20
 MAX_PHOTO_PIXELS = 120_000_000
 # JPEG's own limit. A photo one pixel wide and millions high costs gigabytes to hold and to resize.
@@ -52,7 +53,7 @@ def clean_question(text: str) -> str:
 
 
 def clean_candidates(texts: Sequence[str]) -> list[str]:
-    if isinstance(texts, str | bytes):
+    if isinstance(texts, str | bytes) or not isinstance(texts, Collection):
         raise InvalidInputError("the candidates must be a list of strings")
     if not 1 <= len(texts) <= MAX_CANDIDATES:
         raise InvalidInputError(f"there are {len(texts)} candidates; give 1 to {MAX_CANDIDATES}")

@@ -3,10 +3,11 @@
 import io
 import struct
 import warnings
-from functools import cached_property
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, cached_property
 
 import numpy as np
-import pillow_heif
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from mavex.digests import digest_bytes
@@ -18,6 +19,7 @@ from mavex.records import Array
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "HEIF")
 SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".heic", ".heif")
 LARGEST_MODEL_INPUT = 768
+TOO_LARGE = f"the photo has more than {MAX_PHOTO_PIXELS:,} pixels, or a side of more than {MAX_PHOTO_SIDE:,}"
 # By EXIF orientation. Pillow's `exif_transpose` also writes the tags back, and fails on any that is malformed.
 TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -28,7 +30,6 @@ TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 
 class Photo:
@@ -49,25 +50,52 @@ class Photo:
 
 
 def decode(content: bytes) -> Image.Image:
-    too_large = InvalidInputError(f"the photo has more than {MAX_PHOTO_PIXELS:,} pixels")
-    try:
+    _register_heif()
+    with _refusing_damage():
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             image = Image.open(io.BytesIO(content), formats=FORMATS)
-        if image.width * image.height > MAX_PHOTO_PIXELS:
-            raise too_large
-        if max(image.size) > MAX_PHOTO_SIDE:
-            raise InvalidInputError(f"the photo has a side of more than {MAX_PHOTO_SIDE:,} pixels")
+        _check_pixels(image)
         image.draft(None, (LARGEST_MODEL_INPUT, LARGEST_MODEL_INPUT))
-        image.load()  # this turns a TIFF, and drops its orientation
-        turn = TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-        shown = _as_shown(image)
-        return shown if turn is None else shown.transpose(turn)
+        return _upright(image)
+
+
+def encode(image: Image.Image) -> bytes:
+    """A caller's image as a file, with all of it that the models would see."""
+    with _refusing_damage():
+        _check_pixels(image)
+        _upright(image).save(file := io.BytesIO(), "PNG", compress_level=1)
+    return file.getvalue()
+
+
+@cache
+def _register_heif() -> None:
+    """On first use, as a caller who only encodes has no need of the plugin."""
+    import pillow_heif
+
+    pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
     except Image.DecompressionBombError:
-        raise too_large from None
+        raise InvalidInputError(TOO_LARGE) from None
     except UnidentifiedImageError:
         raise InvalidInputError("the photo is not a JPEG, PNG, WebP, HEIC, GIF, BMP or TIFF file") from None
     except (OSError, ValueError, SyntaxError, EOFError, TypeError, RuntimeError, struct.error) as error:
-        raise InvalidInputError(f"the photo cannot be decoded: {str(error).strip()}") from None
+        raise InvalidInputError(f"the photo cannot be decoded: {' '.join(str(error).split())}") from None
+
+
+def _check_pixels(image: Image.Image) -> None:
+    if image.width * image.height > MAX_PHOTO_PIXELS or max(image.size) > MAX_PHOTO_SIDE:
+        raise InvalidInputError(TOO_LARGE)
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    image.load()  # this turns a TIFF, and drops its orientation
+    turn = TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    return _as_shown(image) if turn is None else _as_shown(image).transpose(turn)
 
 
 def _as_shown(image: Image.Image) -> Image.Image:

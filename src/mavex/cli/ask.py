@@ -5,7 +5,7 @@ from mavex.client import Client
 
 
 def main(options: Namespace) -> None:
-    with Client(options.url) as client:
+    with Client(options.url, options.timeout) as client:
         if options.candidate:
             answer = client.validate(options.photo, options.question, options.candidate)
         else:

@@ -6,9 +6,13 @@ import io
 import signal
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 
 from mavex.cli.options import asking, data, operating, training
-from mavex.errors import MavexError
+from mavex.errors import MavexError, explain
+
+# These start the models, or count on Linux's ways of sharing out cores and ending processes.
+NEED_LINUX = ("demo", "run", "evaluate", "serve", "data")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -18,14 +22,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stop in (signal.SIGINT, signal.SIGTERM):  # a shell starts background jobs with SIGINT ignored
         signal.signal(stop, signal.default_int_handler)
     try:
-        importlib.import_module(f"mavex.cli.{options.command}").main(options)
-    except (MavexError, OSError) as error:
-        print(f"mavex: {error}", file=sys.stderr)
+        _load(options.command).main(options)
+        sys.stdout.flush()
+    except Exception as error:
+        if not (line := explain(error)):
+            raise
+        print(f"mavex: {line}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("mavex: stopped; finished work is kept", file=sys.stderr)
         return 1
     return 0
+
+
+def _load(command: str) -> ModuleType:
+    if command in NEED_LINUX and sys.platform != "linux":
+        raise MavexError(f"`mavex {command}` needs Linux; run it there or in WSL 2, and ask that server with --url")
+    return importlib.import_module(f"mavex.cli.{command}")
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -13,6 +13,12 @@ def count(text: str) -> int:
     return int(text)
 
 
+def seconds(text: str) -> float:
+    if not 0 < float(text) <= 86_400:
+        raise ArgumentTypeError("must be more than 0 seconds, and a day at most")
+    return float(text)
+
+
 def location(text: str) -> Path | str:
     """A `Path` would drop a slash of `s3://`."""
     return text if text.startswith("s3://") else Path(text)

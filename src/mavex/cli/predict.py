@@ -1,0 +1,21 @@
+import asyncio
+from argparse import Namespace
+
+from mavex.cli.bars import showing_progress
+from mavex.cli.printing import show
+from mavex.client import AsyncClient
+from mavex.errors import MavexError
+from mavex.predict import Tally, predict
+
+
+def main(options: Namespace) -> None:
+    async def run() -> Tally:
+        async with AsyncClient(options.url, options.timeout) as client:
+            return await predict(client, options.file, options.output, options.concurrency)
+
+    with showing_progress():
+        tally = asyncio.run(run())
+    counts = f"{tally.answered:,} answered, {tally.kept:,} kept from before, {tally.failed:,} with an error"
+    show(tally, [f"{options.output}: {counts}"], options.json)
+    if not (tally.answered or tally.kept):
+        raise MavexError(f"no row was answered; see the errors in {options.output}")
