@@ -2,13 +2,14 @@
 
 import json
 import re
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 
 from mavex.candidates.generator import PHOTOS_REMEMBERED
 from mavex.candidates.tree import AnswerTree, Tokens
-from mavex.inference.engine import Engine, Network
+from mavex.inference.engine import Engine, Network, Run
 from mavex.inference.pretrained import Models
 from mavex.inference.tokens import load_tokenizer
 from mavex.photos import Photo
@@ -19,7 +20,23 @@ from mavex.records import Array, Backbone
 _SPLIT_MARKS = re.compile(r" ?(['/-]) ?|(?<=\d) ?([.:,]) (?=\d)|(\$) ")
 
 
-class Blip:
+class BlipSpelling:
+    """Answers as BLIP's tokens, and back."""
+
+    def __init__(self, folder: Path) -> None:
+        config = json.loads((folder / "config.json").read_bytes())["text_config"]
+        self.start: int = config["bos_token_id"]
+        self.end: int = config["sep_token_id"]
+        self._tokenizer = load_tokenizer(folder, config["max_position_embeddings"])
+
+    def spell(self, answer: str) -> Tokens:
+        return tuple(self._tokenizer.encode(answer, add_special_tokens=False).ids)
+
+    def text(self, tokens: Tokens) -> str:
+        return _SPLIT_MARKS.sub(r"\1\2\3", self._tokenizer.decode(tokens)).removeprefix("##").strip(" .")
+
+
+class Blip(BlipSpelling):
     networks: ClassVar[tuple[Network, ...]] = (
         Network("blip", "BlipVision", "int8"),
         Network("blip", "BlipEncoder"),
@@ -29,28 +46,21 @@ class Blip:
 
     def __init__(self, engine: Engine, models: Models) -> None:
         folder = models.folder("blip")
-        config = json.loads((folder / "config.json").read_bytes())
-        self._side = config["vision_config"]["image_size"]
-        self._start, self._end = config["text_config"]["bos_token_id"], config["text_config"]["sep_token_id"]
-        self._tokenizer = load_tokenizer(folder, config["text_config"]["max_position_embeddings"])
+        super().__init__(folder)
+        self._side = json.loads((folder / "config.json").read_bytes())["vision_config"]["image_size"]
         self._see, self._encode, self._decode = (engine.load(network, folder) for network in self.networks)
         self._patches: Recent[str, Array] = Recent(PHOTOS_REMEMBERED)
         self._encoded: Recent[tuple[str, str], tuple[Backbone, Array]] = Recent(1)
 
     def read(self, photo: Photo, question: str) -> AnswerTree:
+        return self.read_with(self._decode, photo, question)
+
+    def read_with(self, decode: Run, photo: Photo, question: str) -> AnswerTree:
         memory = self._encode_question(photo, question)[1]
-        return AnswerTree(
-            lambda *step: self._decode(*step, memory), [self._start], memory[:, :, :0], lambda _: [self._end]
-        )
+        return AnswerTree(lambda *step: decode(*step, memory), [self.start], memory[:, :, :0], lambda _: [self.end])
 
     def backbone(self, photo: Photo, question: str) -> Backbone:
         return self._encode_question(photo, question)[0]
-
-    def spell(self, answer: str) -> Tokens:
-        return tuple(self._tokenizer.encode(answer, add_special_tokens=False).ids)
-
-    def text(self, tokens: Tokens) -> str:
-        return _SPLIT_MARKS.sub(r"\1\2\3", self._tokenizer.decode(tokens)).removeprefix("##").strip(" .")
 
     def _encode_question(self, photo: Photo, question: str) -> tuple[Backbone, Array]:
         def encode() -> tuple[Backbone, Array]:

@@ -10,6 +10,7 @@ from mavex.candidates.generator import Generator
 from mavex.candidates.settings import CandidateSettings
 from mavex.candidates.smolvlm import SmolVlm
 from mavex.candidates.tree import AnswerTree, Tokens
+from mavex.candidates.tuned import TUNED, TunedBlip
 from mavex.errors import InvalidInputError
 from mavex.inference.engine import Engine
 from mavex.inference.pretrained import Models
@@ -18,7 +19,7 @@ from mavex.records import BACKBONE, Candidate, Proposal
 from mavex.spelling import variant_key
 
 FORMAT = 1
-GENERATORS: dict[str, type[Generator]] = {BACKBONE: Blip, "smolvlm": SmolVlm}
+GENERATORS: dict[str, type[Generator]] = {BACKBONE: Blip, "smolvlm": SmolVlm, TUNED: TunedBlip}
 
 
 def generator_names(settings: CandidateSettings, origin: str | None = None) -> list[str]:
@@ -32,7 +33,8 @@ class Proposer:
         self._settings = settings
         self._blip = Blip(engine, models)
         self._generators: dict[str, Generator] = {BACKBONE: self._blip} | {
-            name: GENERATORS[name](engine, models) for name in settings.extra_generators
+            name: TunedBlip(engine, models, self._blip) if name == TUNED else GENERATORS[name](engine, models)
+            for name in settings.extra_generators
         }
 
     def propose(self, photo: Photo, question: str, given: Sequence[str] = (), origin: str | None = None) -> Proposal:

@@ -9,6 +9,8 @@ from transformers import BlipForQuestionAnswering
 
 from mavex.inference.networks.module import ImageNetwork, NetworkModule, attend, decoder_example, load, split_heads
 
+ADAPTER_RANK = 16
+
 
 class BlipVision(ImageNetwork):
     def __init__(self, folder: Path) -> None:
@@ -55,11 +57,7 @@ class BlipEncoder(_BlipText):
         model = load(BlipForQuestionAnswering, folder)
         super().__init__(model.text_encoder)
         self.patches = model.vision_model.embeddings.num_positions
-        self.readers = torch.nn.ModuleList(
-            linear
-            for layer in model.text_decoder.bert.encoder.layer
-            for linear in (layer.crossattention.self.key, layer.crossattention.self.value)
-        )
+        self.readers = torch.nn.ModuleList(_readers(model.text_decoder.bert))
 
     def example(self, size: int) -> tuple[Tensor, ...]:
         return torch.arange(size), torch.arange(size), torch.zeros(self.patches, self.hidden)
@@ -92,16 +90,31 @@ class BlipDecoder(_BlipText):
         decoder = load(BlipForQuestionAnswering, folder).text_decoder
         super().__init__(decoder.bert)
         self.head = decoder.cls
+        self.layers = len(self.bert.encoder.layer)
 
     def example(self, size: int) -> tuple[Tensor, ...]:
-        layers = len(self.bert.encoder.layer)
-        question = torch.zeros(2 * layers, self.heads, size + 4, self.width)
-        return *decoder_example(size, layers, self.heads, self.width), question
+        question = torch.zeros(2 * self.layers, self.heads, size + 4, self.width)
+        return *decoder_example(size, self.layers, self.heads, self.width), question
+
+    def read(self, states: Tensor) -> Tensor:
+        """The keys and values that `BlipEncoder` returns beside this U."""
+        return torch.stack(self.project(states, *_readers(self.bert)))
 
     def forward(
-        self, tokens: Tensor, positions: Tensor, mask: Tensor, past: Tensor, wanted: Tensor, question: Tensor
+        self,
+        tokens: Tensor,
+        positions: Tensor,
+        mask: Tensor,
+        past: Tensor,
+        wanted: Tensor,
+        question: Tensor,
+        adapter: Tensor | None = None,
+        question_mask: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
-        """Returns the `wanted` rows' logits, and the new tokens' keys and values."""
+        """Returns the `wanted` rows' logits, and the new tokens' keys and values.
+
+        `adapter` [layer, down or up, 768, rank] adds a low-rank map of each layer's output to it.
+        """
         states = self.embed(tokens, positions)
         earlier, read, added = past.unbind(), question.unbind(), []
         for place, layer in enumerate(self.bert.encoder.layer):
@@ -111,7 +124,21 @@ class BlipDecoder(_BlipText):
             keys, values = torch.cat([earlier[2 * place], key], 1), torch.cat([earlier[2 * place + 1], value], 1)
             states = layer.attention.output(self.merge(attend(query, keys, values, mask, self.scale)), states)
             query = self.project(states, layer.crossattention.self.query)[0]
-            mixed = attend(query, read[2 * place], read[2 * place + 1], None, self.scale)
+            mixed = attend(query, read[2 * place], read[2 * place + 1], question_mask, self.scale)
             states = layer.crossattention.output(self.merge(mixed), states)
             states = layer.output(layer.intermediate(states), states)
+            if adapter is not None:
+                states = states + states @ adapter[place, 0] @ adapter[place, 1].T
         return self.head(states.index_select(0, wanted)), torch.stack(added)
+
+
+class AdaptedBlipDecoder(BlipDecoder):
+    """The adapter is an input, so one converted network serves every fold and every tuning."""
+
+    def example(self, size: int) -> tuple[Tensor, ...]:
+        return *super().example(size), torch.zeros(self.layers, 2, self.hidden, ADAPTER_RANK)
+
+
+def _readers(decoder: Any) -> list[Any]:
+    crossings = (layer.crossattention.self for layer in decoder.encoder.layer)
+    return [linear for cross in crossings for linear in (cross.key, cross.value)]
