@@ -32,7 +32,7 @@ def bare(attention):
 
 def test_equations_1_to_3_on_a_worked_case():
     # Four heads of width one, and only head 0 is used: a query q over keys k gives q + sum(softmax(q * k) * k).
-    embedding = KnowledgeEmbedding(4, 4, hidden=4, dropout=0)
+    embedding = KnowledgeEmbedding(4, 4, TrainingSettings(hidden=4, dropout=0))
     embedding.phrase_features = embedding.answer_features = nn.Identity()
     for level in (embedding.phrase_level, embedding.answer_level, embedding.question_level):
         bare(level)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from mavex.validator.batch import Slots
-from mavex.validator.settings import HEADS
+from mavex.validator.settings import HEADS, TrainingSettings
 
 
 def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
@@ -45,6 +45,13 @@ class Attention(nn.Module):
         return result
 
 
+class Mean(nn.Module):
+    """Stands in for `Attention`, and ignores the query."""
+
+    def forward(self, query: Tensor, keys: Tensor, mask: Tensor) -> Tensor:
+        return (keys * mask[..., None]).sum(-2) / mask.sum(-1, keepdim=True).clamp(min=1)
+
+
 @dataclass(frozen=True)
 class Embedded:
     question: Tensor  # [question, hidden]
@@ -52,11 +59,16 @@ class Embedded:
 
 
 class KnowledgeEmbedding(nn.Module):
-    def __init__(self, phrase_width: int, answer_width: int, hidden: int, dropout: float) -> None:
+    def __init__(self, phrase_width: int, answer_width: int, settings: TrainingSettings) -> None:
         super().__init__()
+        hidden, dropout = settings.hidden, settings.dropout
+        self.averages_phrases = settings.mean_pooling == "question"
         self.phrase_features = projection(phrase_width, hidden, dropout)
         self.answer_features = projection(answer_width, hidden, dropout)
-        self.phrase_level, self.answer_level, self.question_level = (Attention(hidden, dropout) for _ in range(3))
+        self.phrase_level, self.answer_level, self.question_level = (
+            Mean() if level == settings.mean_pooling else Attention(hidden, dropout)
+            for level in ("phrase", "phrase", "question")
+        )
 
     def forward(self, phrases: Tensor, joint: Tensor, phrase_slots: Slots, answer_slots: Slots) -> Embedded:
         """`phrases` [question, phrase, hidden] are the paper's u, and `joint` [question, hidden] is z."""
@@ -65,6 +77,7 @@ class KnowledgeEmbedding(nn.Module):
         # Eq. 2: z attends over each answer's.
         asking = joint[:, None].expand(-1, answer_slots.mask.shape[1], -1)
         by_answer = self.answer_level(asking, self.answer_features(answer_slots.features), answer_slots.mask)
-        # Eq. 3: the target phrase attends over the other phrases that have knowledge.
-        question = self.question_level(by_phrase[:, 0], by_phrase[:, 1:], phrase_slots.mask[:, 1:].any(-1))
+        # Eq. 3: the target phrase attends over the other phrases that have knowledge. A mean includes the target.
+        keys = slice(0 if self.averages_phrases else 1, None)
+        question = self.question_level(by_phrase[:, 0], by_phrase[:, keys], phrase_slots.mask[:, keys].any(-1))
         return Embedded(question, by_answer)

@@ -34,6 +34,7 @@ class Validator(nn.Module):
     def __init__(self, dimensions: Dimensions, settings: TrainingSettings) -> None:
         super().__init__()
         hidden, dropout = settings.hidden, settings.dropout
+        self.validates = settings.validation
 
         def head() -> nn.Module:
             return nn.Sequential(nn.Linear(hidden, hidden), nn.GELU(), nn.Dropout(dropout), nn.Linear(hidden, 1))
@@ -43,7 +44,7 @@ class Validator(nn.Module):
         self.statement = projection(dimensions.statement, hidden, dropout)
         self.word = projection(dimensions.word, hidden, dropout)
         self.embeddings = nn.ModuleList(
-            KnowledgeEmbedding(dimensions.phrase_findings[source], dimensions.answer_findings[source], hidden, dropout)
+            KnowledgeEmbedding(dimensions.phrase_findings[source], dimensions.answer_findings[source], settings)
             for source in SOURCES
         )
         self.predictors = nn.ModuleList(head() for _ in SOURCES)
@@ -82,5 +83,5 @@ class Validator(nn.Module):
             torch.stack(predictions, 1).squeeze(-1) + prior,
             torch.stack(predicted, 1),
             torch.stack(validations, 1).squeeze(-1),
-            torch.stack(validated, 1),
+            torch.stack(validated, 1) & self.validates,
         )

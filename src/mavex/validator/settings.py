@@ -17,6 +17,10 @@ class TrainingSettings(Settings, frozen=True):
     learning_rate: Annotated[float, Meta(gt=0)] = 5e-4
     weight_decay: Annotated[float, Meta(ge=0)] = 0.05
     seed: Annotated[int, Meta(ge=0)] = 0
+    mean_pooling: Literal["phrase", "question"] | None = None
+    """A level of the knowledge embedding at which a plain mean takes the place of attention."""
+    validation: bool = True
+    """Without it there is no J and no Eq. 4, and knowledge only feeds P."""
 
 
 class DecisionSettings(Settings, frozen=True):
