@@ -16,6 +16,8 @@ TEXT_SOURCES = ("wikipedia", "conceptnet")
 BACKBONE = "blip"
 IMAGES = "images"
 SOURCES = (*TEXT_SOURCES, IMAGES)
+# The validator reads these with the weights of Wikipedia.
+DOCUMENTS = "documents"
 # This source reaches the decision through a few plain features, not through the knowledge embedding.
 SOLVED, SOLVED_FEATURES = "solved", 3
 

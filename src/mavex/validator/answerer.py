@@ -12,7 +12,7 @@ from torch import Tensor
 
 from mavex.answers import Answer
 from mavex.candidates.proposer import generator_names
-from mavex.records import SOLVED, SOURCES, Case
+from mavex.records import DOCUMENTS, SOLVED, SOURCES, Case
 from mavex.release import WEIGHTS, read_release
 from mavex.validator.batch import collate
 from mavex.validator.cues import read_cues
@@ -61,7 +61,7 @@ class Answerer:
         return read_signals(self._validator, cases, self._generators)
 
     def answer(self, cases: Sequence[Case]) -> list[Answer]:
-        absent = tuple(source for source in (*SOURCES, SOLVED) if source not in self.release.recipe.snapshot)
+        absent = tuple(source for source in (*SOURCES, SOLVED, DOCUMENTS) if source not in self.release.recipe.snapshot)
         return [
             structs.replace(decide(case, signals, self.release.calibration, self._version), absent_sources=absent)
             for case, signals in zip(cases, self.signals(cases), strict=True)
