@@ -2,14 +2,16 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
 from commands import mavex
+from stand_in import serving
 
 from mavex.config import load_config
 from mavex.data.starter import starter_photo
-from mavex.errors import MavexError
+from mavex.errors import DISK_FULL, MavexError
 from mavex.home import Home
 from mavex.server.process import Ports, running_server
 
@@ -83,3 +85,17 @@ with tethered(["sh", "-c", "sleep 60 & sleep 60"], {{}}, pathlib.Path({str(tmp_p
         parent.kill()
     assert len(children) >= 3
     assert [left for left in psutil.wait_procs(children, timeout=5)[1] if left.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_a_full_disk_gets_one_line(tmp_path):
+    with serving() as server, Path("/dev/full").open("w") as full:
+        command = [Path(sys.executable).with_name("mavex"), "ask", starter_photo("coffee.png"), "What?"]
+        done = subprocess.run([*command, "--url", server.url], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (1, f"mavex: {DISK_FULL}\n")
+
+
+def test_another_platform_gets_one_line(tmp_path):
+    script = "import sys; from mavex.cli.main import main; sys.platform = 'darwin'; sys.exit(main(['serve']))"
+    done = subprocess.run([sys.executable, "-c", script], env={"MAVEX_HOME": tmp_path}, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "needs Linux" in done.stderr

@@ -32,7 +32,7 @@ def explain(error: Exception) -> str | None:
     if any(words in str(error) for words in _FULL):
         return DISK_FULL
     if isinstance(error, ModuleNotFoundError):
-        return f"this needs {error.name}, which is not installed; install the whole of mavex, not only its client"
+        return f"this needs {error.name}, which is not installed; install mavex, or its client with [commands]"
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}" if error.filename else str(error)
     return None

@@ -12,7 +12,7 @@ from mavex.photos import Photo
 from mavex.ui.evidence import SOURCE_NAMES, boxes, by_source, credit, link
 
 # Were any text to become markup, it could still run nothing and load nothing.
-POLICY = "default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+POLICY = "default-src 'self'; img-src blob: data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 
 def create_app(client: Client) -> Flask:

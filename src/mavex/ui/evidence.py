@@ -37,7 +37,7 @@ class Box(NamedTuple):
 def boxes(answer: Answer) -> list[Box]:
     """A region that several phrases link gets one box."""
     found: dict[str, Box] = {}
-    for item in answer.question_evidence:
+    for item in (*answer.question_evidence, *answer.candidates[0].evidence):
         if region := _REGION.fullmatch(item.reference):
             found.setdefault(item.reference, Box(item.text.removesuffix(" in the photo"), *map(int, region.groups())))
     return list(found.values())
