@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: help setup demo test lint generate bench
+.PHONY: help setup demo test lint generate services bench
 
 help: ## List these targets
 	@awk -F':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -25,8 +25,11 @@ lint: setup ## Run ruff and mypy
 	$(BIN)/mypy
 
 generate: setup ## Compile the pipeline's YAML and the answer's JSON schema
-	$(BIN)/python -m mavex.pipelines.training pipelines/training.yaml
+	$(BIN)/mavex pipeline compile --output pipelines/training.yaml
 	$(BIN)/python -c 'import json, mavex, msgspec; print(json.dumps(msgspec.json.schema(mavex.Answer), indent=2))' > docs/answer.schema.json
+
+services: setup ## Run MinIO, Redis and MLflow on PostgreSQL on loopback, until Ctrl-C; `. ./.services` uses them
+	@$(BIN)/python -m mavex.loopback .services
 
 bench: setup .venv-peers/installed ## Measure the champion beside its peers: make bench DATA=DIR [PARTS="answers load"]
 	$(BIN)/python benchmarks/run.py --data '$(or $(DATA),$(error give a data folder: make bench DATA=DIR))' $(PARTS)

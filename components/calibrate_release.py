@@ -7,14 +7,17 @@ from mavex.components.image import component
 def calibrate_release(
     questions: Input[Dataset], recipe: Input[Artifact], weights: Input[Model], starter: bool, release: Output[Model]
 ) -> None:
-    """Fits the fusion, the confidence and its threshold, and writes the release."""
+    """Fits the fusion, the confidence and its threshold, and writes the release and a profile of its data."""
     from pathlib import Path
 
     from mavex.components.task import load, task
     from mavex.recipe import Recipe
     from mavex.records import Question
-    from mavex.steps import fit
+    from mavex.steps import drift, fit
 
     with task() as home:
         plan, trained = load(recipe, Recipe), Path(weights.path).read_bytes()
-        fit.calibrate_release(home, plan, load(questions, list[Question]), trained, starter, Path(release.path))
+        fit.calibrate_release(
+            home, plan, asked := load(questions, list[Question]), trained, starter, Path(release.path)
+        )
+        drift.write_profile(home, Path(release.path), asked)

@@ -5,15 +5,26 @@ from mavex.components.image import component
 
 @component
 def deploy_release(
-    version: str, report: Input[Metrics], proposed: list[int], retrieved: list[int], outcome: Output[Artifact]
+    key: str,
+    version: str,
+    proposed: list[int],
+    retrieved: list[int],
+    report: Input[Metrics],
+    quality: Input[Artifact],
+    serving: Input[Artifact],
+    drift: Input[Artifact],
+    outcome: Output[Artifact],
 ) -> None:
-    """Gives the release its alias, builds its Triton repository from the registry, and sums up the run."""
+    """Promotes the release, makes it the challenger or leaves it out, and sums up the run."""
     from mavex.components.task import load, save, task
-    from mavex.outcome import Outcome
+    from mavex.drift import Drift
+    from mavex.gates.verdict import Verdict
     from mavex.registry import Registry
     from mavex.report import Report
-    from mavex.steps.deploy import nominate
+    from mavex.steps.runs import conclude
 
     with task() as home:
-        alias = nominate(home, Registry(home), version)
-        save(outcome, Outcome(version, alias, int(sum(proposed)), int(sum(retrieved)), load(report, Report)))
+        counts, verdicts = (int(sum(proposed)), int(sum(retrieved))), [load(quality, Verdict), load(serving, Verdict)]
+        findings = load(report, Report), verdicts, load(drift, list[Drift])
+        save(outcome, ended := conclude(home, Registry(home), key, version, counts, *findings))
+        print(*ended.lines(), sep="\n")

@@ -1,27 +1,38 @@
 """How every component unpacks, packs and fails."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
-from mavex.errors import MavexError
+from mavex.errors import MavexError, explain
 from mavex.home import Home
 
 T = TypeVar("T")
+# A folder in which each task makes an empty home of its own, as on a cluster.
+TASK_HOMES = "MAVEX_TASK_HOMES"
 
 
 @contextmanager
 def task() -> Iterator[Home]:
     """Passes an expected failure on to the command that started the run."""
     try:
-        yield Home.from_environment()
-    except (MavexError, OSError) as error:
-        if path := os.environ.get("MAVEX_FAILURE"):
-            Path(path).write_text(str(error))
+        home = Home.from_environment()
+        if not (parent := os.environ.get(TASK_HOMES)):
+            yield home
+        elif not (home.bucket and home.mlflow_url):
+            raise MavexError(f"with {TASK_HOMES}, tasks share nothing but services; set MAVEX_STORE and MAVEX_MLFLOW")
+        else:
+            with tempfile.TemporaryDirectory(dir=parent, prefix="home-") as root:
+                yield replace(home, root=Path(root).resolve())
+    except Exception as error:
+        if (line := explain(error)) and (path := os.environ.get("MAVEX_FAILURE")):
+            Path(path).write_text(line)
         raise
 
 

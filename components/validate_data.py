@@ -4,16 +4,20 @@ from mavex.components.image import component
 
 
 @component
-def validate_data(rows: Input[Dataset], limit: int, questions: Output[Dataset], docs: Output[HTML]) -> None:
+def validate_data(data: str, rows: Input[Dataset], limit: int, questions: Output[Dataset], docs: Output[HTML]) -> None:
     """Checks all rows, then keeps `limit` of each split; 0 keeps all."""
     from pathlib import Path
 
     from mavex.components.task import load, save, task
     from mavex.data.ingest import cap
+    from mavex.data.location import with_local_photos
     from mavex.data.table import Row
     from mavex.data.validation import validate
+    from mavex.steps.photos import share_photos
 
-    with task():
+    with task() as home:
         site = Path(docs.path)
         docs.uri += "/index.html"
-        save(questions, cap(validate(load(rows, list[Row]), site), limit or None))
+        checked = validate(with_local_photos(home, data, load(rows, list[Row])), site)
+        save(questions, kept := cap(checked, limit or None))
+        share_photos(home, kept)

@@ -1,16 +1,21 @@
 """Search hits in Feast's online store."""
 
+import sys
+import time
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 import pandas as pd
 from feast import FeatureStore
+from redis import RedisError
 
 from mavex.codec import pack, unpack
+from mavex.errors import MavexError
 from mavex.retrieval.search import Hits
 from mavex.shelf import HITS
 
 KEY = f"{HITS}_key"
+RETRY_SECONDS = 30
 
 
 class OnlineHits:
@@ -19,14 +24,30 @@ class OnlineHits:
     def __init__(self, store: FeatureStore, *, materialise: bool) -> None:
         self._store = store
         self._materialise = materialise
+        self._down_until = 0.0
 
     def read(self, keys: Sequence[str]) -> dict[str, Hits]:
-        if not keys:
+        """While Redis is down a server misses, and the index gives it the same hits."""
+        if not keys or time.monotonic() < self._down_until:
             return {}
-        rows = self._store.get_online_features([f"{HITS}:{HITS}"], {KEY: list(keys)}).to_dict()
+        try:
+            rows = self._store.get_online_features([f"{HITS}:{HITS}"], {KEY: list(keys)}).to_dict()
+        except RedisError as error:
+            if self._materialise:
+                raise _unusable(error) from None
+            print(_unusable(error), file=sys.stderr)
+            self._down_until = time.monotonic() + RETRY_SECONDS
+            return {}
         return {key: unpack(hits, Hits) for key, hits in zip(rows[KEY], rows[HITS], strict=True) if hits is not None}
 
     def write(self, hits: Mapping[str, Hits]) -> None:
         if self._materialise:
             rows = {KEY: list(hits), HITS: [pack(found) for found in hits.values()], "computed_at": datetime.now(UTC)}
-            self._store.write_to_online_store(HITS, pd.DataFrame(rows))
+            try:
+                self._store.write_to_online_store(HITS, pd.DataFrame(rows))
+            except RedisError as error:
+                raise _unusable(error) from None
+
+
+def _unusable(error: RedisError) -> MavexError:
+    return MavexError(f"cannot use Redis; check MAVEX_REDIS and its server ({error})")

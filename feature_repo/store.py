@@ -1,13 +1,18 @@
-"""Opens Feast for a knowledge snapshot: DuckDB over Parquet offline, SQLite online."""
+"""Opens Feast for a knowledge snapshot: DuckDB over Parquet offline, SQLite or Redis online."""
 
+import json
+import os
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from feast import FeatureStore, RepoConfig
 
 from mavex.atomic import build_once
 from mavex.digests import digest
+from mavex.errors import MavexError
 from mavex.feature_repo.definitions import definitions
 from mavex.home import Home
 from mavex.recipe import Recipe
@@ -20,24 +25,59 @@ def open_store(home: Home, recipe: Recipe) -> FeatureStore:
 
     The registry holds absolute paths, so a home that has moved gets a new one; its hits are found again on demand.
     """
-    folder = home.features / "online" / digest(FORMAT, recipe.searched, recipe.models["minilm"], str(home.features))
 
     def create(draft: Path) -> None:
         with closing(sqlite3.connect(draft / "online.db")) as database:
             database.execute("PRAGMA journal_mode=WAL")  # a server reads while a run writes
-        _connect(draft).apply(list(definitions(home.features)))
+        _connect(home, recipe, draft).apply(list(definitions(home.features)))
 
-    return _connect(build_once(folder, create))
+    return _connect(home, recipe, build_once(_folder(home, recipe), create))
 
 
-def _connect(folder: Path) -> FeatureStore:
+def online_key(recipe: Recipe) -> str:
+    """Recipes with the same key share an online store."""
+    return digest(FORMAT, recipe.searched, recipe.models["minilm"])
+
+
+def drop_store(home: Home, recipe: Recipe) -> None:
+    open_store(home, recipe).teardown()
+    shutil.rmtree(_folder(home, recipe))
+
+
+def _folder(home: Home, recipe: Recipe) -> Path:
+    """Each home has its own Feast registry, made from the definitions, so no two tasks ever write to one."""
+    parts = FORMAT, recipe.searched, recipe.models["minilm"], str(home.features), *["redis"] * bool(home.redis_url)
+    return home.features / "online" / digest(*parts)
+
+
+def _connect(home: Home, recipe: Recipe, folder: Path) -> FeatureStore:
     config = RepoConfig(
-        project="mavex",
+        project=f"mavex_{online_key(recipe)}" if home.redis_url else "mavex",
         provider="local",
         registry={"path": str(folder / "registry.pb"), "cache_ttl_seconds": 0},
-        online_store={"type": "sqlite", "path": str(folder / "online.db")},
+        online_store=_redis(home.redis_url)
+        if home.redis_url
+        else {"type": "sqlite", "path": str(folder / "online.db")},
         offline_store={"type": "duckdb"},
         entity_key_serialization_version=3,
         repo_path=folder,
     )
     return FeatureStore(repo_path=str(folder), config=config)
+
+
+def _redis(url: str) -> dict[str, str]:
+    parts = urlsplit(url)
+    if parts.scheme not in ("redis", "rediss") or not parts.hostname:
+        raise MavexError("MAVEX_REDIS must look like redis://host:port/0, or rediss:// for TLS")
+    options = {
+        "db": parts.path.strip("/") or 0,
+        "ssl": parts.scheme == "rediss",
+        "username": unquote(parts.username or "") or None,
+        "password": unquote(parts.password or "") or os.environ.get("MAVEX_REDIS_PASSWORD"),
+        "socket_connect_timeout": 1,
+        "socket_timeout": 5,
+        "retry": None,
+    }
+    # Feast splits its string at commas, and reads each value as JSON.
+    pairs = [f"{name}={json.dumps(value)}".replace(",", r"\u002c") for name, value in options.items()]
+    return {"type": "redis", "connection_string": ",".join([f"{parts.hostname}:{parts.port or 6379}", *pairs])}

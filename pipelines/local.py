@@ -1,5 +1,6 @@
 """Runs the training pipeline on this machine, in a process group that ends when the caller does."""
 
+import shutil
 import sys
 import tempfile
 import time
@@ -9,7 +10,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from mavex.config import Config
-from mavex.errors import MavexError
+from mavex.errors import DISK_FULL, MavexError
 from mavex.home import Home
 from mavex.outcome import Outcome
 from mavex.tether import tethered
@@ -18,7 +19,15 @@ from mavex.workers import SINGLE_THREADED_BLAS
 ARGUMENTS, OUTCOME = "arguments.json", "outcome.json"
 
 
-def run_pipeline(home: Home, data: Path, config: Config, limit: int | None = None, starter: bool = False) -> Outcome:
+def pipeline_arguments(data: Path | str, config: Config, limit: int | None, starter: bool = False) -> dict[str, object]:
+    """`data` is a folder, or an s3:// URL as text."""
+    location = str(data.resolve()) if isinstance(data, Path) else data
+    return {"data": location, "config": msgspec.json.encode(config).decode(), "limit": limit or 0, "starter": starter}
+
+
+def run_pipeline(
+    home: Home, data: Path | str, config: Config, limit: int | None = None, starter: bool = False
+) -> Outcome:
     home.runs.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(home.runs / ".lock").acquire(timeout=1)
@@ -26,12 +35,10 @@ def run_pipeline(home: Home, data: Path, config: Config, limit: int | None = Non
         raise MavexError(f"another run is using {home.root}; wait for it, or set another MAVEX_HOME") from None
     with lock:
         folder = Path(tempfile.mkdtemp(dir=home.runs, prefix=time.strftime("%Y%m%d-%H%M%S-")))
-        settings = msgspec.json.encode(config).decode()
-        arguments = {"data": str(data.resolve()), "config": settings, "limit": limit or 0, "starter": starter}
-        (folder / ARGUMENTS).write_bytes(msgspec.json.encode(arguments))
+        (folder / ARGUMENTS).write_bytes(msgspec.json.encode(pipeline_arguments(data, config, limit, starter)))
         log, failure = folder / "pipeline.log", folder / "failure.txt"
-        environment = SINGLE_THREADED_BLAS | {
-            "MAVEX_HOME": str(home.root),
+        environment = SINGLE_THREADED_BLAS | home.environment
+        environment |= {
             "PYTHONUNBUFFERED": "1",
             "PYTHONSAFEPATH": "1",
             "TMPDIR": str(folder),  # each task leaves a folder there
@@ -39,6 +46,8 @@ def run_pipeline(home: Home, data: Path, config: Config, limit: int | None = Non
         }
         with tethered([sys.executable, "-m", "mavex.pipelines.runner", str(folder)], environment, log) as process:
             failed = process.wait()
+    if failed and shutil.disk_usage(folder).free < 2**20:  # the task could not even say so
+        raise MavexError(DISK_FULL)
     if failed:
         raise MavexError(failure.read_text() if failure.exists() else f"the pipeline failed; its log is {log}")
     return msgspec.json.decode((folder / OUTCOME).read_bytes(), type=Outcome)

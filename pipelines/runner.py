@@ -20,8 +20,10 @@ def run(folder: Path) -> None:
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     runner = local.SubprocessRunner(use_venv=False)
     local.init(runner, pipeline_root=str(folder), workspace_root=str(folder / "workspace"))
-    finished = build_pipeline(cluster=False)(**json.loads((folder / ARGUMENTS).read_bytes()))
-    shutil.copyfile(finished.output.path, folder / OUTCOME)
+    build_pipeline()(**json.loads((folder / ARGUMENTS).read_bytes()))
+    # Either branch ends with this artifact, but the runner cannot return one of two.
+    (outcome,) = folder.rglob("outcome")
+    shutil.copyfile(outcome, folder / OUTCOME)
 
 
 if __name__ == "__main__":

@@ -1,62 +1,71 @@
-"""The training pipeline. `python -m mavex.pipelines.training FILE` compiles it for a cluster."""
+"""The training pipeline."""
 
-import sys
+from collections.abc import Callable
 from typing import Any
 
-from kfp import compiler, dsl, kubernetes
+from kfp import dsl
 
 from mavex.components.calibrate_release import calibrate_release
+from mavex.components.check_for_changes import check_for_changes
 from mavex.components.deploy_release import deploy_release
+from mavex.components.end_early import end_early
 from mavex.components.evaluate_release import evaluate_release
 from mavex.components.fetch_models import fetch_models
+from mavex.components.gate_quality import gate_quality
+from mavex.components.gate_serving import gate_serving
 from mavex.components.index_knowledge import index_knowledge
 from mavex.components.ingest_data import ingest_data
 from mavex.components.plan_shards import plan_shards
 from mavex.components.propose_candidates import propose_candidates
 from mavex.components.register_release import register_release
+from mavex.components.report_drift import report_drift
 from mavex.components.retrieve_knowledge import retrieve_knowledge
 from mavex.components.train_validator import train_validator
+from mavex.components.tune_generator import tune_generator
 from mavex.components.validate_data import validate_data
 
-VOLUME, MOUNT = "mavex-home", "/mavex"
 
+def build_pipeline(equip: Callable[[Any], object] = lambda _: None, parallelism: int = 1) -> Any:
+    """`equip` gives a task what it needs where it will run. `parallelism` is how many shards run at once; 0 is all.
 
-def build_pipeline(*, cluster: bool) -> Any:
-    def place(task: Any) -> Any:
+    On one machine a shard uses every core, and a second at once would only double the memory.
+    """
+
+    def run(component: Any, **inputs: Any) -> Any:
         # Kubeflow's cache keys on parameters, never on file contents. The steps key their own work by content.
-        task.set_caching_options(False)
-        if cluster:
-            kubernetes.mount_pvc(task.set_env_variable("MAVEX_HOME", MOUNT), VOLUME, MOUNT)
+        equip(task := component(**inputs).set_caching_options(False))
         return task
 
-    @dsl.pipeline(name="mavex-training")
-    def training(data: str, config: str = "{}", limit: int = 0, starter: bool = False) -> dsl.Artifact:
-        """From a data folder to a registered and deployed release."""
-        checked = place(validate_data(rows=place(ingest_data(data=data)).output, limit=limit))
-        models = place(fetch_models(config=config)).after(checked)
-        recipe = place(index_knowledge(data=data, models=models.output)).output
-        inputs = {"questions": checked.outputs["questions"], "recipe": recipe}
+    def make_release(questions: Any, indexed: Any, starter: Any, key: Any) -> None:
+        recipe = run(tune_generator, questions=questions, indexed=indexed).output
+        inputs = {"questions": questions, "recipe": recipe}
+        with dsl.ParallelFor(run(plan_shards, recipe=recipe).output, parallelism=parallelism) as shard:
+            proposed = run(propose_candidates, **inputs, shard=shard)
+            retrieved = run(retrieve_knowledge, **inputs, shard=shard).after(proposed)
 
-        # On one machine a shard uses every core, and a second at once would only double the memory.
-        with dsl.ParallelFor(place(plan_shards(recipe=recipe)).output, parallelism=0 if cluster else 1) as shard:
-            proposed = place(propose_candidates(**inputs, shard=shard))
-            retrieved = place(retrieve_knowledge(**inputs, shard=shard)).after(proposed)
+        trained = run(train_validator, **inputs, retrieved=dsl.Collected(retrieved.output)).outputs
+        release = run(calibrate_release, **inputs, weights=trained["weights"], starter=starter).output
+        report = run(evaluate_release, questions=questions, release=release).output
+        version = run(register_release, release=release, curve=trained["curve"], report=report).output
 
-        trained = place(train_validator(**inputs, retrieved=dsl.Collected(retrieved.output)))
-        if cluster:
-            trained.set_accelerator_type("nvidia.com/gpu").set_accelerator_limit(1)
-        release = place(calibrate_release(**inputs, weights=trained.outputs["weights"], starter=starter)).output
-        report = place(evaluate_release(questions=inputs["questions"], release=release)).output
-        version = place(register_release(release=release, curve=trained.outputs["curve"], report=report)).output
+        # One after another: on one machine, the others would spend the serving gate's latency budget.
+        quality = run(gate_quality, version=version, questions=questions)
+        drift = run(report_drift, questions=questions).after(quality)
+        serving = run(gate_serving, version=version, questions=questions).after(drift)
+        findings = {"report": report, "quality": quality.output, "serving": serving.output, "drift": drift.output}
         counts = {"proposed": dsl.Collected(proposed.output), "retrieved": dsl.Collected(retrieved.output)}
-        return place(deploy_release(version=version, report=report, **counts)).output
+        run(deploy_release, key=key, version=version, **counts, **findings)
+
+    @dsl.pipeline(name="mavex-training")
+    def training(data: str, config: str = "{}", limit: int = 0, starter: bool = False) -> None:
+        """From a data folder to a release that is registered, gated and, if it may be, live."""
+        checked = run(validate_data, data=data, rows=run(ingest_data, data=data).output, limit=limit)
+        models = run(fetch_models, config=config).after(checked)
+        questions, recipe = checked.outputs["questions"], run(index_knowledge, data=data, models=models.output).output
+        changes = run(check_for_changes, questions=questions, recipe=recipe, starter=starter).outputs
+        with dsl.If(changes["new"] == True, name="something-new"):  # noqa: E712
+            make_release(questions, recipe, starter, changes["key"])
+        with dsl.Else(name="nothing-new"):
+            run(end_early, key=changes["key"], drift=run(report_drift, questions=questions).output)
 
     return training
-
-
-def compile_pipeline(path: str) -> None:
-    compiler.Compiler().compile(build_pipeline(cluster=True), path)
-
-
-if __name__ == "__main__":
-    compile_pipeline(sys.argv[1])

@@ -1,13 +1,11 @@
 # PIPELINE DEFINITION
 # Name: mavex-training
-# Description: From a data folder to a registered and deployed release.
+# Description: From a data folder to a release that is registered, gated and, if it may be, live.
 # Inputs:
 #    config: str [Default: '{}']
 #    data: str
 #    limit: int [Default: 0.0]
 #    starter: bool [Default: False]
-# Outputs:
-#    Output: system.Artifact
 components:
   comp-calibrate-release:
     executorLabel: exec-calibrate-release
@@ -34,20 +32,423 @@ components:
           artifactType:
             schemaTitle: system.Model
             schemaVersion: 0.0.1
+  comp-check-for-changes:
+    executorLabel: exec-check-for-changes
+    inputDefinitions:
+      artifacts:
+        questions:
+          artifactType:
+            schemaTitle: system.Dataset
+            schemaVersion: 0.0.1
+        recipe:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+      parameters:
+        starter:
+          parameterType: BOOLEAN
+    outputDefinitions:
+      parameters:
+        key:
+          parameterType: STRING
+        new:
+          parameterType: BOOLEAN
+  comp-condition-3:
+    dag:
+      tasks:
+        calibrate-release:
+          cachingOptions: {}
+          componentRef:
+            name: comp-calibrate-release
+          dependentTasks:
+          - train-validator
+          - tune-generator
+          inputs:
+            artifacts:
+              questions:
+                componentInputArtifact: pipelinechannel--validate-data-questions
+              recipe:
+                taskOutputArtifact:
+                  outputArtifactKey: recipe
+                  producerTask: tune-generator
+              weights:
+                taskOutputArtifact:
+                  outputArtifactKey: weights
+                  producerTask: train-validator
+            parameters:
+              starter:
+                componentInputParameter: pipelinechannel--starter
+          taskInfo:
+            name: calibrate-release
+        deploy-release:
+          cachingOptions: {}
+          componentRef:
+            name: comp-deploy-release
+          dependentTasks:
+          - evaluate-release
+          - for-loop-2
+          - gate-quality
+          - gate-serving
+          - register-release
+          - report-drift
+          inputs:
+            artifacts:
+              drift:
+                taskOutputArtifact:
+                  outputArtifactKey: drift
+                  producerTask: report-drift
+              quality:
+                taskOutputArtifact:
+                  outputArtifactKey: verdict
+                  producerTask: gate-quality
+              report:
+                taskOutputArtifact:
+                  outputArtifactKey: report
+                  producerTask: evaluate-release
+              serving:
+                taskOutputArtifact:
+                  outputArtifactKey: verdict
+                  producerTask: gate-serving
+            parameters:
+              key:
+                componentInputParameter: pipelinechannel--check-for-changes-key
+              proposed:
+                taskOutputParameter:
+                  outputParameterKey: pipelinechannel--propose-candidates-Output
+                  producerTask: for-loop-2
+              retrieved:
+                taskOutputParameter:
+                  outputParameterKey: pipelinechannel--retrieve-knowledge-Output
+                  producerTask: for-loop-2
+              version:
+                taskOutputParameter:
+                  outputParameterKey: Output
+                  producerTask: register-release
+          taskInfo:
+            name: deploy-release
+        evaluate-release:
+          cachingOptions: {}
+          componentRef:
+            name: comp-evaluate-release
+          dependentTasks:
+          - calibrate-release
+          inputs:
+            artifacts:
+              questions:
+                componentInputArtifact: pipelinechannel--validate-data-questions
+              release:
+                taskOutputArtifact:
+                  outputArtifactKey: release
+                  producerTask: calibrate-release
+          taskInfo:
+            name: evaluate-release
+        for-loop-2:
+          componentRef:
+            name: comp-for-loop-2
+          dependentTasks:
+          - plan-shards
+          - tune-generator
+          inputs:
+            artifacts:
+              pipelinechannel--tune-generator-recipe:
+                taskOutputArtifact:
+                  outputArtifactKey: recipe
+                  producerTask: tune-generator
+              pipelinechannel--validate-data-questions:
+                componentInputArtifact: pipelinechannel--validate-data-questions
+            parameters:
+              pipelinechannel--check-for-changes-new:
+                componentInputParameter: pipelinechannel--check-for-changes-new
+              pipelinechannel--plan-shards-Output:
+                taskOutputParameter:
+                  outputParameterKey: Output
+                  producerTask: plan-shards
+          parameterIterator:
+            itemInput: pipelinechannel--plan-shards-Output-loop-item
+            items:
+              inputParameter: pipelinechannel--plan-shards-Output
+          taskInfo:
+            name: for-loop-2
+        gate-quality:
+          cachingOptions: {}
+          componentRef:
+            name: comp-gate-quality
+          dependentTasks:
+          - register-release
+          inputs:
+            artifacts:
+              questions:
+                componentInputArtifact: pipelinechannel--validate-data-questions
+            parameters:
+              version:
+                taskOutputParameter:
+                  outputParameterKey: Output
+                  producerTask: register-release
+          taskInfo:
+            name: gate-quality
+        gate-serving:
+          cachingOptions: {}
+          componentRef:
+            name: comp-gate-serving
+          dependentTasks:
+          - register-release
+          - report-drift
+          inputs:
+            artifacts:
+              questions:
+                componentInputArtifact: pipelinechannel--validate-data-questions
+            parameters:
+              version:
+                taskOutputParameter:
+                  outputParameterKey: Output
+                  producerTask: register-release
+          taskInfo:
+            name: gate-serving
+        plan-shards:
+          cachingOptions: {}
+          componentRef:
+            name: comp-plan-shards
+          dependentTasks:
+          - tune-generator
+          inputs:
+            artifacts:
+              recipe:
+                taskOutputArtifact:
+                  outputArtifactKey: recipe
+                  producerTask: tune-generator
+          taskInfo:
+            name: plan-shards
+        register-release:
+          cachingOptions: {}
+          componentRef:
+            name: comp-register-release
+          dependentTasks:
+          - calibrate-release
+          - evaluate-release
+          - train-validator
+          inputs:
+            artifacts:
+              curve:
+                taskOutputArtifact:
+                  outputArtifactKey: curve
+                  producerTask: train-validator
+              release:
+                taskOutputArtifact:
+                  outputArtifactKey: release
+                  producerTask: calibrate-release
+              report:
+                taskOutputArtifact:
+                  outputArtifactKey: report
+                  producerTask: evaluate-release
+          taskInfo:
+            name: register-release
+        report-drift:
+          cachingOptions: {}
+          componentRef:
+            name: comp-report-drift
+          dependentTasks:
+          - gate-quality
+          inputs:
+            artifacts:
+              questions:
+                componentInputArtifact: pipelinechannel--validate-data-questions
+          taskInfo:
+            name: report-drift
+        train-validator:
+          cachingOptions: {}
+          componentRef:
+            name: comp-train-validator
+          dependentTasks:
+          - for-loop-2
+          - tune-generator
+          inputs:
+            artifacts:
+              questions:
+                componentInputArtifact: pipelinechannel--validate-data-questions
+              recipe:
+                taskOutputArtifact:
+                  outputArtifactKey: recipe
+                  producerTask: tune-generator
+            parameters:
+              retrieved:
+                taskOutputParameter:
+                  outputParameterKey: pipelinechannel--retrieve-knowledge-Output
+                  producerTask: for-loop-2
+          taskInfo:
+            name: train-validator
+        tune-generator:
+          cachingOptions: {}
+          componentRef:
+            name: comp-tune-generator
+          inputs:
+            artifacts:
+              indexed:
+                componentInputArtifact: pipelinechannel--index-knowledge-recipe
+              questions:
+                componentInputArtifact: pipelinechannel--validate-data-questions
+          taskInfo:
+            name: tune-generator
+    inputDefinitions:
+      artifacts:
+        pipelinechannel--index-knowledge-recipe:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+        pipelinechannel--validate-data-questions:
+          artifactType:
+            schemaTitle: system.Dataset
+            schemaVersion: 0.0.1
+      parameters:
+        pipelinechannel--check-for-changes-key:
+          parameterType: STRING
+        pipelinechannel--check-for-changes-new:
+          parameterType: BOOLEAN
+        pipelinechannel--starter:
+          parameterType: BOOLEAN
+  comp-condition-4:
+    dag:
+      tasks:
+        end-early:
+          cachingOptions: {}
+          componentRef:
+            name: comp-end-early
+          dependentTasks:
+          - report-drift-2
+          inputs:
+            artifacts:
+              drift:
+                taskOutputArtifact:
+                  outputArtifactKey: drift
+                  producerTask: report-drift-2
+            parameters:
+              key:
+                componentInputParameter: pipelinechannel--check-for-changes-key
+          taskInfo:
+            name: end-early
+        report-drift-2:
+          cachingOptions: {}
+          componentRef:
+            name: comp-report-drift-2
+          inputs:
+            artifacts:
+              questions:
+                componentInputArtifact: pipelinechannel--validate-data-questions
+          taskInfo:
+            name: report-drift-2
+    inputDefinitions:
+      artifacts:
+        pipelinechannel--validate-data-questions:
+          artifactType:
+            schemaTitle: system.Dataset
+            schemaVersion: 0.0.1
+      parameters:
+        pipelinechannel--check-for-changes-key:
+          parameterType: STRING
+        pipelinechannel--check-for-changes-new:
+          parameterType: BOOLEAN
+  comp-condition-branches-1:
+    dag:
+      tasks:
+        condition-3:
+          componentRef:
+            name: comp-condition-3
+          inputs:
+            artifacts:
+              pipelinechannel--index-knowledge-recipe:
+                componentInputArtifact: pipelinechannel--index-knowledge-recipe
+              pipelinechannel--validate-data-questions:
+                componentInputArtifact: pipelinechannel--validate-data-questions
+            parameters:
+              pipelinechannel--check-for-changes-key:
+                componentInputParameter: pipelinechannel--check-for-changes-key
+              pipelinechannel--check-for-changes-new:
+                componentInputParameter: pipelinechannel--check-for-changes-new
+              pipelinechannel--starter:
+                componentInputParameter: pipelinechannel--starter
+          taskInfo:
+            name: something-new
+          triggerPolicy:
+            condition: inputs.parameter_values['pipelinechannel--check-for-changes-new']
+              == true
+        condition-4:
+          componentRef:
+            name: comp-condition-4
+          inputs:
+            artifacts:
+              pipelinechannel--validate-data-questions:
+                componentInputArtifact: pipelinechannel--validate-data-questions
+            parameters:
+              pipelinechannel--check-for-changes-key:
+                componentInputParameter: pipelinechannel--check-for-changes-key
+              pipelinechannel--check-for-changes-new:
+                componentInputParameter: pipelinechannel--check-for-changes-new
+          taskInfo:
+            name: nothing-new
+          triggerPolicy:
+            condition: '!(inputs.parameter_values[''pipelinechannel--check-for-changes-new'']
+              == true)'
+    inputDefinitions:
+      artifacts:
+        pipelinechannel--index-knowledge-recipe:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+        pipelinechannel--validate-data-questions:
+          artifactType:
+            schemaTitle: system.Dataset
+            schemaVersion: 0.0.1
+      parameters:
+        pipelinechannel--check-for-changes-key:
+          parameterType: STRING
+        pipelinechannel--check-for-changes-new:
+          parameterType: BOOLEAN
+        pipelinechannel--starter:
+          parameterType: BOOLEAN
   comp-deploy-release:
     executorLabel: exec-deploy-release
     inputDefinitions:
       artifacts:
+        drift:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+        quality:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
         report:
           artifactType:
             schemaTitle: system.Metrics
             schemaVersion: 0.0.1
+        serving:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
       parameters:
+        key:
+          parameterType: STRING
         proposed:
           parameterType: LIST
         retrieved:
           parameterType: LIST
         version:
+          parameterType: STRING
+    outputDefinitions:
+      artifacts:
+        outcome:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+  comp-end-early:
+    executorLabel: exec-end-early
+    inputDefinitions:
+      artifacts:
+        drift:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+      parameters:
+        key:
           parameterType: STRING
     outputDefinitions:
       artifacts:
@@ -85,7 +486,7 @@ components:
           artifactType:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
-  comp-for-loop-1:
+  comp-for-loop-2:
     dag:
       outputs:
         parameters:
@@ -107,7 +508,7 @@ components:
               questions:
                 componentInputArtifact: pipelinechannel--validate-data-questions
               recipe:
-                componentInputArtifact: pipelinechannel--index-knowledge-recipe
+                componentInputArtifact: pipelinechannel--tune-generator-recipe
             parameters:
               shard:
                 componentInputParameter: pipelinechannel--plan-shards-Output-loop-item
@@ -124,7 +525,7 @@ components:
               questions:
                 componentInputArtifact: pipelinechannel--validate-data-questions
               recipe:
-                componentInputArtifact: pipelinechannel--index-knowledge-recipe
+                componentInputArtifact: pipelinechannel--tune-generator-recipe
             parameters:
               shard:
                 componentInputParameter: pipelinechannel--plan-shards-Output-loop-item
@@ -132,7 +533,7 @@ components:
             name: retrieve-knowledge
     inputDefinitions:
       artifacts:
-        pipelinechannel--index-knowledge-recipe:
+        pipelinechannel--tune-generator-recipe:
           artifactType:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
@@ -141,6 +542,8 @@ components:
             schemaTitle: system.Dataset
             schemaVersion: 0.0.1
       parameters:
+        pipelinechannel--check-for-changes-new:
+          parameterType: BOOLEAN
         pipelinechannel--plan-shards-Output:
           parameterType: LIST
         pipelinechannel--plan-shards-Output-loop-item:
@@ -151,6 +554,40 @@ components:
           parameterType: LIST
         pipelinechannel--retrieve-knowledge-Output:
           parameterType: LIST
+  comp-gate-quality:
+    executorLabel: exec-gate-quality
+    inputDefinitions:
+      artifacts:
+        questions:
+          artifactType:
+            schemaTitle: system.Dataset
+            schemaVersion: 0.0.1
+      parameters:
+        version:
+          parameterType: STRING
+    outputDefinitions:
+      artifacts:
+        verdict:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+  comp-gate-serving:
+    executorLabel: exec-gate-serving
+    inputDefinitions:
+      artifacts:
+        questions:
+          artifactType:
+            schemaTitle: system.Dataset
+            schemaVersion: 0.0.1
+      parameters:
+        version:
+          parameterType: STRING
+    outputDefinitions:
+      artifacts:
+        verdict:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
   comp-index-knowledge:
     executorLabel: exec-index-knowledge
     inputDefinitions:
@@ -231,6 +668,34 @@ components:
       parameters:
         Output:
           parameterType: STRING
+  comp-report-drift:
+    executorLabel: exec-report-drift
+    inputDefinitions:
+      artifacts:
+        questions:
+          artifactType:
+            schemaTitle: system.Dataset
+            schemaVersion: 0.0.1
+    outputDefinitions:
+      artifacts:
+        drift:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+  comp-report-drift-2:
+    executorLabel: exec-report-drift-2
+    inputDefinitions:
+      artifacts:
+        questions:
+          artifactType:
+            schemaTitle: system.Dataset
+            schemaVersion: 0.0.1
+    outputDefinitions:
+      artifacts:
+        drift:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
   comp-retrieve-knowledge:
     executorLabel: exec-retrieve-knowledge
     inputDefinitions:
@@ -275,6 +740,24 @@ components:
           artifactType:
             schemaTitle: system.Model
             schemaVersion: 0.0.1
+  comp-tune-generator:
+    executorLabel: exec-tune-generator
+    inputDefinitions:
+      artifacts:
+        indexed:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+        questions:
+          artifactType:
+            schemaTitle: system.Dataset
+            schemaVersion: 0.0.1
+    outputDefinitions:
+      artifacts:
+        recipe:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
   comp-validate-data:
     executorLabel: exec-validate-data
     inputDefinitions:
@@ -284,6 +767,8 @@ components:
             schemaTitle: system.Dataset
             schemaVersion: 0.0.1
       parameters:
+        data:
+          parameterType: STRING
         limit:
           parameterType: NUMBER_INTEGER
     outputDefinitions:
@@ -320,16 +805,62 @@ deploymentSpec:
           \ *\n\ndef calibrate_release(\n    questions: Input[Dataset], recipe: Input[Artifact],\
           \ weights: Input[Model], starter: bool, release: Output[Model]\n) -> None:\n\
           \    \"\"\"Fits the fusion, the confidence and its threshold, and writes\
-          \ the release.\"\"\"\n    from pathlib import Path\n\n    from mavex.components.task\
-          \ import load, task\n    from mavex.recipe import Recipe\n    from mavex.records\
-          \ import Question\n    from mavex.steps import fit\n\n    with task() as\
-          \ home:\n        plan, trained = load(recipe, Recipe), Path(weights.path).read_bytes()\n\
-          \        fit.calibrate_release(home, plan, load(questions, list[Question]),\
-          \ trained, starter, Path(release.path))\n\n"
+          \ the release and a profile of its data.\"\"\"\n    from pathlib import\
+          \ Path\n\n    from mavex.components.task import load, task\n    from mavex.recipe\
+          \ import Recipe\n    from mavex.records import Question\n    from mavex.steps\
+          \ import drift, fit\n\n    with task() as home:\n        plan, trained =\
+          \ load(recipe, Recipe), Path(weights.path).read_bytes()\n        fit.calibrate_release(\n\
+          \            home, plan, asked := load(questions, list[Question]), trained,\
+          \ starter, Path(release.path)\n        )\n        drift.write_profile(home,\
+          \ Path(release.path), asked)\n\n"
         env:
-        - name: MAVEX_HOME
-          value: /mavex
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
         image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
+    exec-check-for-changes:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - check_for_changes
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef check_for_changes(\n    questions: Input[Dataset],\n    recipe:\
+          \ Input[Artifact],\n    starter: bool,\n    key: OutputPath(str),  # type:\
+          \ ignore[valid-type]\n    new: OutputPath(bool),  # type: ignore[valid-type]\n\
+          ) -> None:\n    \"\"\"Digests the run's inputs, and says whether an earlier\
+          \ run had the same.\"\"\"\n    import json\n    from pathlib import Path\n\
+          \n    from mavex.components.task import load, task\n    from mavex.recipe\
+          \ import Recipe\n    from mavex.records import Question\n    from mavex.registry\
+          \ import Registry\n    from mavex.steps import runs\n\n    with task() as\
+          \ home:\n        Path(key).write_text(inputs := runs.run_key(load(recipe,\
+          \ Recipe), load(questions, list[Question]), starter))\n        Path(new).write_text(json.dumps(runs.is_new(home,\
+          \ Registry(home), inputs)))\n\n"
+        env:
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
+        image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
     exec-deploy-release:
       container:
         args:
@@ -349,20 +880,64 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef deploy_release(\n    version: str, report: Input[Metrics], proposed:\
-          \ list[int], retrieved: list[int], outcome: Output[Artifact]\n) -> None:\n\
-          \    \"\"\"Gives the release its alias, builds its Triton repository from\
-          \ the registry, and sums up the run.\"\"\"\n    from mavex.components.task\
-          \ import load, save, task\n    from mavex.outcome import Outcome\n    from\
-          \ mavex.registry import Registry\n    from mavex.report import Report\n\
-          \    from mavex.steps.deploy import nominate\n\n    with task() as home:\n\
-          \        alias = nominate(home, Registry(home), version)\n        save(outcome,\
-          \ Outcome(version, alias, int(sum(proposed)), int(sum(retrieved)), load(report,\
-          \ Report)))\n\n"
+          \ *\n\ndef deploy_release(\n    key: str,\n    version: str,\n    proposed:\
+          \ list[int],\n    retrieved: list[int],\n    report: Input[Metrics],\n \
+          \   quality: Input[Artifact],\n    serving: Input[Artifact],\n    drift:\
+          \ Input[Artifact],\n    outcome: Output[Artifact],\n) -> None:\n    \"\"\
+          \"Promotes the release, makes it the challenger or leaves it out, and sums\
+          \ up the run.\"\"\"\n    from mavex.components.task import load, save, task\n\
+          \    from mavex.drift import Drift\n    from mavex.gates.verdict import\
+          \ Verdict\n    from mavex.registry import Registry\n    from mavex.report\
+          \ import Report\n    from mavex.steps.runs import conclude\n\n    with task()\
+          \ as home:\n        counts, verdicts = (int(sum(proposed)), int(sum(retrieved))),\
+          \ [load(quality, Verdict), load(serving, Verdict)]\n        findings = load(report,\
+          \ Report), verdicts, load(drift, list[Drift])\n        save(outcome, ended\
+          \ := conclude(home, Registry(home), key, version, counts, *findings))\n\
+          \        print(*ended.lines(), sep=\"\\n\")\n\n"
         env:
-        - name: MAVEX_HOME
-          value: /mavex
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
         image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
+    exec-end-early:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - end_early
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef end_early(key: str, drift: Input[Artifact], outcome: Output[Artifact])\
+          \ -> None:\n    \"\"\"Says that nothing is new.\"\"\"\n    from mavex.components.task\
+          \ import load, save, task\n    from mavex.drift import Drift\n    from mavex.registry\
+          \ import Registry\n    from mavex.steps import runs\n\n    with task() as\
+          \ home:\n        save(outcome, ended := runs.end_early(home, Registry(home),\
+          \ key, load(drift, list[Drift])))\n        print(*ended.lines(), sep=\"\\\
+          n\")\n\n"
+        env:
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
+        image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
     exec-evaluate-release:
       container:
         args:
@@ -392,9 +967,14 @@ deploymentSpec:
           \ test)\n        save(report, figures)\n        report.log_metric(\"accuracy\"\
           , figures.accuracy.mean)\n\n"
         env:
-        - name: MAVEX_HOME
-          value: /mavex
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
         image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
     exec-fetch-models:
       container:
         args:
@@ -421,9 +1001,86 @@ deploymentSpec:
           \ import prepare\n\n    with task() as home:\n        save(recipe, prepare.fetch_models(home,\
           \ msgspec.json.decode(config, type=Config)))\n\n"
         env:
-        - name: MAVEX_HOME
-          value: /mavex
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
         image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
+    exec-gate-quality:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - gate_quality
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef gate_quality(version: str, questions: Input[Dataset], verdict:\
+          \ Output[Artifact]) -> None:\n    \"\"\"Compares the release with the champion\
+          \ and with its own generators. A refusal does not fail the task.\"\"\"\n\
+          \    from mavex.components.task import load, save, task\n    from mavex.lifecycle.reconciler\
+          \ import Reconciler\n    from mavex.records import Question\n    from mavex.registry\
+          \ import Registry\n    from mavex.steps.gates import check_quality\n\n \
+          \   with task() as home:\n        baseline = Reconciler(home, registry :=\
+          \ Registry(home)).baseline\n        save(verdict, check_quality(home, registry,\
+          \ version, baseline, load(questions, list[Question])))\n\n"
+        env:
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
+        image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
+    exec-gate-serving:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - gate_serving
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef gate_serving(version: str, questions: Input[Dataset], verdict:\
+          \ Output[Artifact]) -> None:\n    \"\"\"Tries the release in a Triton of\
+          \ its own. A refusal does not fail the task.\"\"\"\n    from mavex.components.task\
+          \ import load, save, task\n    from mavex.records import Question\n    from\
+          \ mavex.registry import Registry\n    from mavex.steps.gates import check_serving\n\
+          \n    with task() as home:\n        save(verdict, check_serving(home, Registry(home),\
+          \ version, load(questions, list[Question])))\n\n"
+        env:
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
+        image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
     exec-index-knowledge:
       container:
         args:
@@ -445,14 +1102,19 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef index_knowledge(data: str, models: Input[Artifact], recipe: Output[Artifact])\
           \ -> None:\n    \"\"\"Adds the knowledge snapshot to the recipe.\"\"\"\n\
-          \    from pathlib import Path\n\n    from mavex.components.task import load,\
-          \ save, task\n    from mavex.recipe import Recipe\n    from mavex.steps\
+          \    from mavex.components.task import load, save, task\n    from mavex.data.location\
+          \ import data_folder\n    from mavex.recipe import Recipe\n    from mavex.steps\
           \ import prepare\n\n    with task() as home:\n        save(recipe, prepare.index_knowledge(home,\
-          \ load(models, Recipe), Path(data)))\n\n"
+          \ load(models, Recipe), data_folder(home, data)))\n\n"
         env:
-        - name: MAVEX_HOME
-          value: /mavex
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
         image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
     exec-ingest-data:
       container:
         args:
@@ -473,14 +1135,19 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef ingest_data(data: str, rows: Output[Dataset]) -> None:\n    \"\
-          \"\"Reads the data folder's questions.\"\"\"\n    from pathlib import Path\n\
-          \n    from mavex.components.task import save, task\n    from mavex.data.ingest\
-          \ import read_rows\n\n    with task():\n        save(rows, read_rows(Path(data)))\n\
-          \n"
+          \"\"Reads the data folder's questions.\"\"\"\n    from mavex.components.task\
+          \ import save, task\n    from mavex.data.ingest import read_rows\n    from\
+          \ mavex.data.location import data_folder\n\n    with task() as home:\n \
+          \       save(rows, read_rows(data_folder(home, data)))\n\n"
         env:
-        - name: MAVEX_HOME
-          value: /mavex
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
         image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
     exec-plan-shards:
       container:
         args:
@@ -505,9 +1172,14 @@ deploymentSpec:
           \ task\n    from mavex.recipe import Recipe\n\n    with task():\n      \
           \  return list(range(load(recipe, Recipe).config.shards))\n\n"
         env:
-        - name: MAVEX_HOME
-          value: /mavex
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
         image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
     exec-propose-candidates:
       container:
         args:
@@ -537,9 +1209,14 @@ deploymentSpec:
           \        return propose(home, plan, own, f\"Candidates {shard + 1}/{plan.config.shards}\"\
           )\n\n"
         env:
-        - name: MAVEX_HOME
-          value: /mavex
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
         image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
     exec-register-release:
       container:
         args:
@@ -567,9 +1244,82 @@ deploymentSpec:
           \ as home:\n        return Registry(home).register(Path(release.path), load(curve,\
           \ list[dict[str, float]]), load(report, Report))\n\n"
         env:
-        - name: MAVEX_HOME
-          value: /mavex
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
         image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
+    exec-report-drift:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - report_drift
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef report_drift(questions: Input[Dataset], drift: Output[Artifact])\
+          \ -> None:\n    \"\"\"Compares the new questions, and logged requests, with\
+          \ the champion's data.\"\"\"\n    from mavex.components.task import load,\
+          \ save, task\n    from mavex.records import Question\n    from mavex.steps.drift\
+          \ import measure_drift\n\n    with task() as home:\n        save(drift,\
+          \ measure_drift(home, load(questions, list[Question])))\n\n"
+        env:
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
+        image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
+    exec-report-drift-2:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - report_drift
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef report_drift(questions: Input[Dataset], drift: Output[Artifact])\
+          \ -> None:\n    \"\"\"Compares the new questions, and logged requests, with\
+          \ the champion's data.\"\"\"\n    from mavex.components.task import load,\
+          \ save, task\n    from mavex.records import Question\n    from mavex.steps.drift\
+          \ import measure_drift\n\n    with task() as home:\n        save(drift,\
+          \ measure_drift(home, load(questions, list[Question])))\n\n"
+        env:
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
+        image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
     exec-retrieve-knowledge:
       container:
         args:
@@ -599,9 +1349,14 @@ deploymentSpec:
           \        return retrieve(home, plan, own, f\"Retrieval {shard + 1}/{plan.config.shards}\"\
           )\n\n"
         env:
-        - name: MAVEX_HOME
-          value: /mavex
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
         image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
     exec-train-validator:
       container:
         args:
@@ -632,8 +1387,8 @@ deploymentSpec:
           \ list[Question]))\n        Path(weights.path).write_bytes(trained)\n  \
           \      save(curve, epochs)\n\n"
         env:
-        - name: MAVEX_HOME
-          value: /mavex
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
         image: mavex-python:0.1.0
         resources:
           accelerator:
@@ -641,6 +1396,45 @@ deploymentSpec:
             resourceCount: '1'
             resourceType: nvidia.com/gpu
             type: nvidia.com/gpu
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
+    exec-tune-generator:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - tune_generator
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef tune_generator(questions: Input[Dataset], indexed: Input[Artifact],\
+          \ recipe: Output[Artifact]) -> None:\n    \"\"\"Adds the fine-tuned generator\
+          \ to the recipe, if the config asks for one.\"\"\"\n    from mavex.components.task\
+          \ import load, save, task\n    from mavex.recipe import Recipe\n    from\
+          \ mavex.records import Question\n    from mavex.steps import tune\n\n  \
+          \  with task() as home:\n        save(recipe, tune.tune_generator(home,\
+          \ load(indexed, Recipe), load(questions, list[Question])))\n\n"
+        env:
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
+        image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
     exec-validate-data:
       container:
         args:
@@ -660,37 +1454,39 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef validate_data(rows: Input[Dataset], limit: int, questions: Output[Dataset],\
-          \ docs: Output[HTML]) -> None:\n    \"\"\"Checks all rows, then keeps `limit`\
-          \ of each split; 0 keeps all.\"\"\"\n    from pathlib import Path\n\n  \
-          \  from mavex.components.task import load, save, task\n    from mavex.data.ingest\
-          \ import cap\n    from mavex.data.table import Row\n    from mavex.data.validation\
-          \ import validate\n\n    with task():\n        site = Path(docs.path)\n\
-          \        docs.uri += \"/index.html\"\n        save(questions, cap(validate(load(rows,\
-          \ list[Row]), site), limit or None))\n\n"
+          \ *\n\ndef validate_data(data: str, rows: Input[Dataset], limit: int, questions:\
+          \ Output[Dataset], docs: Output[HTML]) -> None:\n    \"\"\"Checks all rows,\
+          \ then keeps `limit` of each split; 0 keeps all.\"\"\"\n    from pathlib\
+          \ import Path\n\n    from mavex.components.task import load, save, task\n\
+          \    from mavex.data.ingest import cap\n    from mavex.data.location import\
+          \ with_local_photos\n    from mavex.data.table import Row\n    from mavex.data.validation\
+          \ import validate\n    from mavex.steps.photos import share_photos\n\n \
+          \   with task() as home:\n        site = Path(docs.path)\n        docs.uri\
+          \ += \"/index.html\"\n        checked = validate(with_local_photos(home,\
+          \ data, load(rows, list[Row])), site)\n        save(questions, kept := cap(checked,\
+          \ limit or None))\n        share_photos(home, kept)\n\n"
         env:
-        - name: MAVEX_HOME
-          value: /mavex
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
         image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
 pipelineInfo:
-  description: From a data folder to a registered and deployed release.
+  description: From a data folder to a release that is registered, gated and, if it
+    may be, live.
   name: mavex-training
 root:
   dag:
-    outputs:
-      artifacts:
-        Output:
-          artifactSelectors:
-          - outputArtifactKey: outcome
-            producerSubtask: deploy-release
     tasks:
-      calibrate-release:
+      check-for-changes:
         cachingOptions: {}
         componentRef:
-          name: comp-calibrate-release
+          name: comp-check-for-changes
         dependentTasks:
         - index-knowledge
-        - train-validator
         - validate-data
         inputs:
           artifacts:
@@ -702,81 +1498,17 @@ root:
               taskOutputArtifact:
                 outputArtifactKey: recipe
                 producerTask: index-knowledge
-            weights:
-              taskOutputArtifact:
-                outputArtifactKey: weights
-                producerTask: train-validator
           parameters:
             starter:
               componentInputParameter: starter
         taskInfo:
-          name: calibrate-release
-      deploy-release:
-        cachingOptions: {}
+          name: check-for-changes
+      condition-branches-1:
         componentRef:
-          name: comp-deploy-release
+          name: comp-condition-branches-1
         dependentTasks:
-        - evaluate-release
-        - for-loop-1
-        - register-release
-        inputs:
-          artifacts:
-            report:
-              taskOutputArtifact:
-                outputArtifactKey: report
-                producerTask: evaluate-release
-          parameters:
-            proposed:
-              taskOutputParameter:
-                outputParameterKey: pipelinechannel--propose-candidates-Output
-                producerTask: for-loop-1
-            retrieved:
-              taskOutputParameter:
-                outputParameterKey: pipelinechannel--retrieve-knowledge-Output
-                producerTask: for-loop-1
-            version:
-              taskOutputParameter:
-                outputParameterKey: Output
-                producerTask: register-release
-        taskInfo:
-          name: deploy-release
-      evaluate-release:
-        cachingOptions: {}
-        componentRef:
-          name: comp-evaluate-release
-        dependentTasks:
-        - calibrate-release
-        - validate-data
-        inputs:
-          artifacts:
-            questions:
-              taskOutputArtifact:
-                outputArtifactKey: questions
-                producerTask: validate-data
-            release:
-              taskOutputArtifact:
-                outputArtifactKey: release
-                producerTask: calibrate-release
-        taskInfo:
-          name: evaluate-release
-      fetch-models:
-        cachingOptions: {}
-        componentRef:
-          name: comp-fetch-models
-        dependentTasks:
-        - validate-data
-        inputs:
-          parameters:
-            config:
-              componentInputParameter: config
-        taskInfo:
-          name: fetch-models
-      for-loop-1:
-        componentRef:
-          name: comp-for-loop-1
-        dependentTasks:
+        - check-for-changes
         - index-knowledge
-        - plan-shards
         - validate-data
         inputs:
           artifacts:
@@ -789,16 +1521,30 @@ root:
                 outputArtifactKey: questions
                 producerTask: validate-data
           parameters:
-            pipelinechannel--plan-shards-Output:
+            pipelinechannel--check-for-changes-key:
               taskOutputParameter:
-                outputParameterKey: Output
-                producerTask: plan-shards
-        parameterIterator:
-          itemInput: pipelinechannel--plan-shards-Output-loop-item
-          items:
-            inputParameter: pipelinechannel--plan-shards-Output
+                outputParameterKey: key
+                producerTask: check-for-changes
+            pipelinechannel--check-for-changes-new:
+              taskOutputParameter:
+                outputParameterKey: new
+                producerTask: check-for-changes
+            pipelinechannel--starter:
+              componentInputParameter: starter
         taskInfo:
-          name: for-loop-1
+          name: condition-branches-1
+      fetch-models:
+        cachingOptions: {}
+        componentRef:
+          name: comp-fetch-models
+        dependentTasks:
+        - validate-data
+        inputs:
+          parameters:
+            config:
+              componentInputParameter: config
+        taskInfo:
+          name: fetch-models
       index-knowledge:
         cachingOptions: {}
         componentRef:
@@ -826,69 +1572,6 @@ root:
               componentInputParameter: data
         taskInfo:
           name: ingest-data
-      plan-shards:
-        cachingOptions: {}
-        componentRef:
-          name: comp-plan-shards
-        dependentTasks:
-        - index-knowledge
-        inputs:
-          artifacts:
-            recipe:
-              taskOutputArtifact:
-                outputArtifactKey: recipe
-                producerTask: index-knowledge
-        taskInfo:
-          name: plan-shards
-      register-release:
-        cachingOptions: {}
-        componentRef:
-          name: comp-register-release
-        dependentTasks:
-        - calibrate-release
-        - evaluate-release
-        - train-validator
-        inputs:
-          artifacts:
-            curve:
-              taskOutputArtifact:
-                outputArtifactKey: curve
-                producerTask: train-validator
-            release:
-              taskOutputArtifact:
-                outputArtifactKey: release
-                producerTask: calibrate-release
-            report:
-              taskOutputArtifact:
-                outputArtifactKey: report
-                producerTask: evaluate-release
-        taskInfo:
-          name: register-release
-      train-validator:
-        cachingOptions: {}
-        componentRef:
-          name: comp-train-validator
-        dependentTasks:
-        - for-loop-1
-        - index-knowledge
-        - validate-data
-        inputs:
-          artifacts:
-            questions:
-              taskOutputArtifact:
-                outputArtifactKey: questions
-                producerTask: validate-data
-            recipe:
-              taskOutputArtifact:
-                outputArtifactKey: recipe
-                producerTask: index-knowledge
-          parameters:
-            retrieved:
-              taskOutputParameter:
-                outputParameterKey: pipelinechannel--retrieve-knowledge-Output
-                producerTask: for-loop-1
-        taskInfo:
-          name: train-validator
       validate-data:
         cachingOptions: {}
         componentRef:
@@ -902,6 +1585,8 @@ root:
                 outputArtifactKey: rows
                 producerTask: ingest-data
           parameters:
+            data:
+              componentInputParameter: data
             limit:
               componentInputParameter: limit
         taskInfo:
@@ -922,12 +1607,6 @@ root:
         defaultValue: false
         isOptional: true
         parameterType: BOOLEAN
-  outputDefinitions:
-    artifacts:
-      Output:
-        artifactType:
-          schemaTitle: system.Artifact
-          schemaVersion: 0.0.1
 schemaVersion: 2.1.0
 sdkVersion: kfp-2.18.2
 ---
@@ -936,86 +1615,857 @@ platforms:
     deploymentSpec:
       executors:
         exec-calibrate-release:
-          pvcMount:
-          - constant: mavex-home
-            mountPath: /mavex
-            pvcNameParameter:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
               runtimeValue:
-                constant: mavex-home
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-check-for-changes:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
         exec-deploy-release:
-          pvcMount:
-          - constant: mavex-home
-            mountPath: /mavex
-            pvcNameParameter:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
               runtimeValue:
-                constant: mavex-home
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-end-early:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
         exec-evaluate-release:
-          pvcMount:
-          - constant: mavex-home
-            mountPath: /mavex
-            pvcNameParameter:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
               runtimeValue:
-                constant: mavex-home
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
         exec-fetch-models:
-          pvcMount:
-          - constant: mavex-home
-            mountPath: /mavex
-            pvcNameParameter:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
               runtimeValue:
-                constant: mavex-home
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-gate-quality:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-gate-serving:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
         exec-index-knowledge:
-          pvcMount:
-          - constant: mavex-home
-            mountPath: /mavex
-            pvcNameParameter:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
               runtimeValue:
-                constant: mavex-home
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
         exec-ingest-data:
-          pvcMount:
-          - constant: mavex-home
-            mountPath: /mavex
-            pvcNameParameter:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
               runtimeValue:
-                constant: mavex-home
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
         exec-plan-shards:
-          pvcMount:
-          - constant: mavex-home
-            mountPath: /mavex
-            pvcNameParameter:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
               runtimeValue:
-                constant: mavex-home
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
         exec-propose-candidates:
-          pvcMount:
-          - constant: mavex-home
-            mountPath: /mavex
-            pvcNameParameter:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
               runtimeValue:
-                constant: mavex-home
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
         exec-register-release:
-          pvcMount:
-          - constant: mavex-home
-            mountPath: /mavex
-            pvcNameParameter:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
               runtimeValue:
-                constant: mavex-home
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-report-drift:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-report-drift-2:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
         exec-retrieve-knowledge:
-          pvcMount:
-          - constant: mavex-home
-            mountPath: /mavex
-            pvcNameParameter:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
               runtimeValue:
-                constant: mavex-home
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
         exec-train-validator:
-          pvcMount:
-          - constant: mavex-home
-            mountPath: /mavex
-            pvcNameParameter:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
               runtimeValue:
-                constant: mavex-home
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-tune-generator:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
         exec-validate-data:
-          pvcMount:
-          - constant: mavex-home
-            mountPath: /mavex
-            pvcNameParameter:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
               runtimeValue:
-                constant: mavex-home
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'

@@ -13,9 +13,9 @@ from mavex.server.deployment import RELEASE
 
 
 def find_release(arguments: Mapping[str, str]) -> tuple[Path, str]:
-    """The folder and version of the release that this model repository was built for."""
+    """The folder and version of the release that this member was built for."""
     version = json.loads(arguments["model_config"])["parameters"]["release"]["string_value"]
-    return Path(arguments["model_repository"]).parents[1] / RELEASE, version
+    return Path(arguments["model_repository"], "1", RELEASE), version
 
 
 def read(request: Any, name: str) -> bytes:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 def start(home, *arguments):
     command = [Path(sys.executable).with_name("mavex"), *map(str, arguments)]
-    environment = os.environ | {"MAVEX_HOME": str(home.root)}
+    environment = os.environ | home.environment
     return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 

@@ -1,6 +1,8 @@
 """Tests use the real pretrained models. They share MAVEX_HOME's downloads and converted networks, and nothing else."""
 
 import shutil
+import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -17,7 +19,7 @@ DATA = Path(__file__).parents[2] / "shared" / "data"
 
 @pytest.fixture(scope="session")
 def new_home(tmp_path_factory):
-    shared = Home.from_environment()
+    shared = Home(Home.from_environment().root)
 
     def make(name="home"):
         home = Home(tmp_path_factory.mktemp(name))
@@ -59,3 +61,41 @@ def real_data():
     if not DATA.is_dir():
         pytest.skip("the real data folder is not beside the checkout")
     return DATA
+
+
+@pytest.fixture(scope="session")
+def services():
+    """Real MinIO, Redis, PostgreSQL and MLflow servers, on loopback."""
+    from mavex.loopback.services import running_services
+
+    with running_services(Home.from_environment()) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def new_site(services):
+    """Empties the services. Returns a function that gives any folder those services, as a home."""
+    from mlflow import MlflowClient
+    from mlflow.exceptions import MlflowException
+
+    def make():
+        mlflow, redis = services.environment["MAVEX_MLFLOW"], services.environment["MAVEX_REDIS"]
+        with suppress(MlflowException):
+            MlflowClient(mlflow, mlflow).delete_registered_model("mavex")
+        bucket = f"s3://mavex/{uuid.uuid4().hex}"
+        return lambda root: Home(root, bucket, mlflow, redis)
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in services.environment.items():
+            if name.startswith("AWS_"):
+                patch.setenv(name, value)
+        yield make
+
+
+@pytest.fixture(scope="session")
+def empty_registry(tmp_path_factory):
+    """To copy: MLflow takes seconds to create its tables."""
+    from mavex.registry import Registry
+
+    Registry(home := Home(tmp_path_factory.mktemp("registry")))
+    return home.mlflow

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from mavex.answers import Answer
-from mavex.pipelines.training import compile_pipeline
+from mavex.pipelines.cluster import compile_pipeline
 
 COMPILED = files("mavex.pipelines") / "training.yaml"
 
@@ -38,17 +38,28 @@ def test_callers_import_no_model_library(module):
 
 
 def test_the_compiled_pipeline_is_current(tmp_path):
-    compile_pipeline(str(tmp_path / "training.yaml"))
+    compile_pipeline(tmp_path / "training.yaml")
     assert (tmp_path / "training.yaml").read_text() == COMPILED.read_text(), "run `make generate`"
 
 
 def test_the_compiled_pipeline_fans_out_asks_for_a_gpu_and_caches_nothing():
-    pipeline = next(yaml.safe_load_all(COMPILED.read_text()))
-    tasks = pipeline["root"]["dag"]["tasks"]
-    assert "parameterIterator" in tasks["for-loop-1"]
-    assert not any(task.get("cachingOptions", {}).get("enableCache") for task in tasks.values())
+    pipeline, _ = yaml.safe_load_all(COMPILED.read_text())
+    graphs = [part["dag"] for part in (pipeline["root"], *pipeline["components"].values()) if "dag" in part]
+    tasks = [task for graph in graphs for task in graph["tasks"].values()]
+    assert sum("parameterIterator" in task for task in tasks) == 1
+    assert not any(task.get("cachingOptions", {}).get("enableCache") for task in tasks)
     training = pipeline["deploymentSpec"]["executors"]["exec-train-validator"]["container"]
     assert training["resources"]["accelerator"]["resourceType"] == "nvidia.com/gpu"
+
+
+def test_compiled_tasks_share_no_disk_and_take_their_keys_from_a_secret():
+    pipeline, platform = yaml.safe_load_all(COMPILED.read_text())
+    pods = platform["platforms"]["kubernetes"]["deploymentSpec"]["executors"]
+    assert pods.keys() == pipeline["deploymentSpec"]["executors"].keys()
+    for pod in pods.values():
+        assert "pvcMount" not in pod
+        assert pod["securityContext"]["runAsNonRoot"]
+        assert "AWS_SECRET_ACCESS_KEY" in [key["envVar"] for key in pod["secretAsEnv"][0]["keyToEnv"]]
 
 
 def test_the_documented_schema_is_current():

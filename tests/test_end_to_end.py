@@ -87,6 +87,8 @@ def infer(url, ensemble, **values):
 def test_the_first_run_registers_a_champion_with_its_lineage_and_curves(home, first_run):
     outcome = json.loads(first_run.stdout)
     assert [outcome[key] for key in ("release", "alias", "proposed", "retrieved")] == ["1", "champion", 17, 17]
+    verdicts = {verdict["gate"]: verdict["result"] for verdict in outcome["verdicts"]}
+    assert verdicts == {"quality": "inconclusive", "serving": "pass"}  # the starter set is too small to judge on
     assert re.search(r"Candidates 2/2: (\d+)/\1", first_run.stderr)
     uri = f"sqlite:///{home.mlflow}/mlflow.db"
     mlflow = MlflowClient(uri, uri)
@@ -97,10 +99,13 @@ def test_the_first_run_registers_a_champion_with_its_lineage_and_curves(home, fi
     assert run.data.metrics["run/test.accuracy.mean"] == outcome["report"]["accuracy"]["mean"]
 
 
-def test_an_unchanged_run_calls_no_generator_and_registers_nothing(home, first_run):
+def test_an_unchanged_run_ends_early_and_says_so(home, first_run):
     config = home.root / "config.yaml"
     again = json.loads(mavex(home, "run", "--data", starter_folder(home), "--config", config, "--json").stdout)
-    assert again == json.loads(first_run.stdout) | {"proposed": 0, "retrieved": 0}
+    assert (again["new"], again["decision"]) == (False, "Nothing is new since release 1, which is the champion.")
+    unchanged = {"proposed": 0, "retrieved": 0, "new": False, "decision": again["decision"]}
+    assert again == json.loads(first_run.stdout) | unchanged
+    assert not list(max(home.runs.glob("2*")).rglob("train-validator*"))
     assert [row["aliases"] for row in json.loads(mavex(home, "models", "list", "--json").stdout)] == [["champion"]]
 
 

@@ -6,11 +6,10 @@ import msgspec
 
 from mavex.candidates.proposer import Proposer
 from mavex.codec import pack
-from mavex.errors import InvalidInputError
 from mavex.home import Home
 from mavex.inference.engine import choose_engine
 from mavex.inference.pretrained import Models
-from mavex.limits import clean_candidates, clean_question
+from mavex.limits import parse_candidates, parse_question
 from mavex.photos import Photo
 from mavex.release import read_release
 from mavex.serving.member import find_release, has, read, respond, response
@@ -18,8 +17,7 @@ from mavex.serving.member import find_release, has, read, respond, response
 
 class TritonPythonModel:
     def initialize(self, arguments: dict[str, str]) -> None:
-        folder, self._version = find_release(arguments)
-        home, recipe = Home.from_environment(), read_release(folder).recipe
+        home, recipe = Home.from_environment(), read_release(find_release(arguments)[0]).recipe
         engine = choose_engine(home, recipe.config.inference)
         self._proposer = Proposer(engine, Models(home, recipe.models), recipe.config.candidates)
 
@@ -27,18 +25,10 @@ class TritonPythonModel:
         return [respond(request, self._propose) for request in requests]
 
     def _propose(self, request: Any) -> Any:
-        question = clean_question(read(request, "QUESTION").decode(errors="surrogateescape"))
-        given = _candidates(read(request, "GIVEN")) if has(request, "GIVEN") else []
+        question = parse_question(read(request, "QUESTION"))
+        given = parse_candidates(read(request, "GIVEN")) if has(request, "GIVEN") else []
         proposal = self._proposer.propose(Photo(read(request, "IMAGE")), question, given)
         return response(
             PROPOSAL=pack(proposal),
             CANDIDATES=msgspec.json.encode([candidate.text for candidate in proposal.candidates]),
-            RELEASE=self._version.encode(),
         )
-
-
-def _candidates(content: bytes) -> list[str]:
-    try:
-        return clean_candidates(msgspec.json.decode(content, type=list[str]))
-    except (msgspec.MsgspecError, UnicodeDecodeError) as error:
-        raise InvalidInputError(f"CANDIDATES must be a JSON list of strings: {error}") from None

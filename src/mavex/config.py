@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 import msgspec
 
-from mavex.candidates.settings import CandidateSettings
+from mavex.candidates.settings import CandidateSettings, TuningSettings
 from mavex.errors import MavexError
+from mavex.gates.settings import ReleaseSettings
 from mavex.inference.settings import InferenceSettings, ModelNames
 from mavex.knowledge.settings import KnowledgeSettings
 from mavex.retrieval.settings import RetrievalSettings
@@ -18,15 +19,18 @@ class Config(Settings, frozen=True):
     models: ModelNames = ModelNames()
     inference: InferenceSettings = InferenceSettings()
     candidates: CandidateSettings = CandidateSettings()
+    tuning: TuningSettings = TuningSettings()
     knowledge: KnowledgeSettings = KnowledgeSettings()
     retrieval: RetrievalSettings = RetrievalSettings()
     training: TrainingSettings = TrainingSettings()
     decision: DecisionSettings = DecisionSettings()
+    release: ReleaseSettings = ReleaseSettings()
     shards: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 1
 
 
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
+    "tuned": {"candidates": {"extra_generators": ["smolvlm", "tuned"]}},
     "paper": {"training": {"hidden": 512}, "decision": {"rule": "paper"}},
 }
 

@@ -1,21 +1,35 @@
+import sys
+import time
 from argparse import Namespace
+from collections.abc import Callable
 from datetime import UTC, datetime
 
+from mavex.cli.bars import showing_progress
 from mavex.cli.printing import show
+from mavex.errors import MavexError
+from mavex.gates.verdict import standing_verdicts
 from mavex.home import Home
+from mavex.lifecycle.card import describe, differences
+from mavex.lifecycle.reconciler import Reconciler, operator
+from mavex.lifecycle.status import read_status
+from mavex.records import Question
 from mavex.registry import CHAMPION, Registry
-from mavex.steps.deploy import promote
+from mavex.server.deployment import Deployment, history
 
 
 def main(options: Namespace) -> None:
-    home = Home.from_environment()
-    registry = Registry(home)
-    if options.action == "promote":
-        version = str(registry.resolve(options.version).version)
-        promote(home, registry, version)
-        line = f"Release {version} is the champion. Servers take it when they start."
-        show({"release": version, "alias": CHAMPION}, [line], options.json)
-        return
+    ACTIONS[options.action](Home.from_environment(), options)
+
+
+def _open(home: Home) -> tuple[Registry, Reconciler]:
+    """Every command first completes a change that was interrupted."""
+    reconciler = Reconciler(home, registry := Registry(home))
+    reconciler.finish()
+    return registry, reconciler
+
+
+def _list(home: Home, options: Namespace) -> None:
+    registry, _ = _open(home)
     aliases, rows, lines = registry.aliases(), [], []
     for found in registry.versions():
         own = [alias for alias, version in aliases.items() if version == str(found.version)]
@@ -24,3 +38,108 @@ def main(options: Namespace) -> None:
         rows.append({"release": str(found.version), "created": created, "aliases": own, "starter": starter})
         lines.append(f"{found.version:>4}  {created}  {' '.join([*own, *['(starter set)'] * starter])}".rstrip())
     show(rows, lines or ["There are no releases yet; make one with `mavex run`."], options.json)
+
+
+def _show(home: Home, options: Namespace) -> None:
+    card = describe(home, _open(home)[0], options.version)
+    show(card, card.lines(), options.json)
+
+
+def _compare(home: Home, options: Namespace) -> None:
+    registry, _ = _open(home)
+    release, baseline = registry.identify(options.version), registry.identify(options.baseline)
+    if options.data:
+        from mavex.steps.gates import check_quality
+
+        with showing_progress():
+            check_quality(home, registry, release.version, baseline, _questions(home, options))
+    changed = differences(home, registry, baseline.version, release.version)
+    verdict = standing_verdicts(home, release, baseline).get("quality")
+    lines = [
+        f"From release {baseline.version} to release {release.version}",
+        *(f"  {name}: {old} -> {new}" for name, (old, new) in changed.items()),
+        *(verdict.lines() if verdict else ["No quality verdict compares them; make one with --data DIR."]),
+    ]
+    result = {"release": release.version, "baseline": baseline.version, "differences": changed, "verdict": verdict}
+    show(result, lines, options.json)
+
+
+def _promote(home: Home, options: Namespace) -> None:
+    registry, reconciler = _open(home)
+    version = registry.identify(options.version).version
+    if options.data:
+        from mavex.steps.gates import check_quality, check_serving
+
+        with showing_progress():
+            questions = _questions(home, options)
+            check_quality(home, registry, version, reconciler.baseline, questions)
+            check_serving(home, registry, version, questions)
+    _report(reconciler.promote(version, operator(), options.reason, override=options.override), options)
+
+
+def _rollback(home: Home, options: Namespace) -> None:
+    _report(_open(home)[1].rollback(options.version, operator(), options.reason), options)
+
+
+def _history(home: Home, options: Namespace) -> None:
+    entries = history(home)
+    show(entries, [*map(str, entries)] or ["Nothing has been live yet."], options.json)
+
+
+def _status(home: Home, options: Namespace) -> None:
+    status = read_status(home)
+    show(status, status.lines(), options.json)
+
+
+def _reconcile(home: Home, options: Namespace) -> None:
+    while True:
+        try:
+            entry = Reconciler(home, Registry(home)).reconcile()
+            if entry or not options.every:
+                show(entry, [str(entry or "No request is waiting.")], options.json)
+                sys.stdout.flush()
+        except MavexError as error:
+            if not options.every:
+                raise
+            print(f"mavex: {error}", file=sys.stderr)
+        if not options.every:
+            return
+        time.sleep(options.every)
+
+
+def _clean(home: Home, options: Namespace) -> None:
+    from mavex.lifecycle.cleanup import clean
+
+    done = clean(home, _open(home)[0], options.keep, operator(), dry_run=options.dry_run)
+    gone = [*(f"release {version}" for version in done.releases), *done.folders]
+    lines = [f"{'Would remove' if options.dry_run else 'Removed'} {name}" for name in gone]
+    show(done, lines or ["There is nothing to remove."], options.json)
+
+
+def _report(entry: Deployment, options: Namespace) -> None:
+    version = entry.live.version
+    line = f"Release {version} is the champion. Running servers take it; `mavex models status` shows when."
+    show({"release": version, "alias": CHAMPION, "entry": entry}, [line], options.json)
+
+
+def _questions(home: Home, options: Namespace) -> list[Question]:
+    from mavex.data.ingest import cap, read_rows
+    from mavex.data.location import data_folder
+    from mavex.data.validation import validate
+
+    return cap(
+        validate(read_rows(data_folder(home, options.data)), home.reports / "data-docs", ["calibration"]), options.limit
+    )
+
+
+ACTIONS: dict[str, Callable[[Home, Namespace], None]] = {
+    "list": _list,
+    "show": _show,
+    "compare": _compare,
+    "promote": _promote,
+    "rollback": _rollback,
+    "history": _history,
+    "status": _status,
+    "reconcile": _reconcile,
+    "clean": _clean,
+}

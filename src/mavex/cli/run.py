@@ -11,10 +11,4 @@ def main(options: Namespace) -> None:
     config = load_config(options.config, options.preset)
     with showing_progress():
         outcome = run_pipeline(Home.from_environment(), options.data, config, options.limit)
-    step = "mavex serve" if outcome.alias == "champion" else f"mavex models promote {outcome.release}"
-    lines = [
-        f"Release {outcome.release} is the {outcome.alias}. Next: {step}",
-        f"New work: candidates for {outcome.proposed} questions, retrieval for {outcome.retrieved}.",
-        *report_lines(outcome.report),
-    ]
-    show(outcome, lines, options.json)
+    show(outcome, [*(report_lines(outcome.report) if outcome.new else ()), *outcome.lines()], options.json)

@@ -4,20 +4,22 @@ from contextlib import ExitStack
 from mavex.cli.bars import showing_progress
 from mavex.errors import MavexError
 from mavex.home import Home
-from mavex.server.deployment import live_version
-from mavex.server.process import Ports, running_server
+from mavex.server.exposure import Exposure
+from mavex.server.follower import following
+from mavex.server.process import Ports
 
 
 def main(options: Namespace) -> None:
-    home = Home.from_environment()
-    version, ports = live_version(home), Ports(options.grpc_port, options.http_port, options.metrics_port)
+    home, ports = Home.from_environment(), Ports(options.grpc_port, options.http_port, options.metrics_port)
+    exposure = Exposure(options.host, options.tls_certificate, options.tls_key, options.tls_client_ca)
     with ExitStack() as stack:
         with showing_progress():
-            server = stack.enter_context(running_server(home, version, ports))
-        others = f"HTTP on {server.ports.http}, metrics on {server.ports.metrics}"
+            follower = stack.enter_context(following(home, ports, exposure, log_requests=options.log_requests))
+        version, server = follower.release.version, follower.server
+        others = f"HTTP on {follower.ports.http}, metrics on {follower.ports.metrics}"
         try:
             print(f"Serving release {version} over gRPC at {server.url} ({others}). Ctrl-C stops it.", flush=True)
-            server.process.wait()
+            follower.follow()
         except KeyboardInterrupt:
             return
     raise MavexError(f"Triton stopped by itself; its log is {server.log}")

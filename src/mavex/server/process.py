@@ -1,31 +1,38 @@
-"""Runs Triton on a deployed release, on loopback."""
+"""Runs Triton on a release, and moves it to another while it answers."""
 
+import secrets
 import socket
 import subprocess
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from mavex import progress
-from mavex.client import Client
-from mavex.data.starter import starter_photo
 from mavex.errors import MavexError
 from mavex.home import Home
 from mavex.inference.engine import choose_engine
 from mavex.release import read_release
-from mavex.server.address import HOST
-from mavex.server.deployment import MODELS, RELEASE, deployment_folder
+from mavex.server.address import HOST, is_listening
+from mavex.server.deployment import RELEASE, deployment_folder
+from mavex.server.exposure import Exposure
+from mavex.server.probe import Probe, cause_in
+from mavex.server.repository import ENSEMBLES, MODELS, Repository
 from mavex.server.runtime import fetch_runtime
+from mavex.server.supply import shared_folders
 from mavex.steps.prepare import prepare_networks
 from mavex.tether import tethered
 from mavex.workers import SINGLE_THREADED_BLAS
 
 START_SECONDS = 300
 STARTING = "Starting Triton"
+LOOPBACK = Exposure()
+# With these a caller could make Triton write files, or read shared memory.
+CLOSED = "shared-memory,trace,logging"
 
 
 @dataclass(frozen=True)
@@ -37,86 +44,102 @@ class Ports:
     metrics: int = 0
 
 
-@dataclass(frozen=True)
 class Server:
-    process: subprocess.Popen[bytes]
-    ports: Ports
-    log: Path
+    def __init__(self, home: Home, folder: Path, exposure: Exposure, ports: Ports) -> None:
+        self.folder, self.ports, self.url = folder, ports, f"{exposure.host}:{ports.grpc}"
+        self.log = home.logs / f"triton-{time.strftime('%Y%m%d-%H%M%S')}-{ports.grpc}.log"
+        self.process: subprocess.Popen[bytes]
+        self._home, self._repository, self._probe = home, Repository(folder), Probe(ports.http)
+        self._members: dict[str, str] = {}
 
-    @property
-    def url(self) -> str:
-        return f"{HOST}:{self.ports.grpc}"
+    def stage(self, version: str) -> None:
+        """The first release, before Triton starts: it opens its ports only once all is loaded."""
+        self._members = self._add_members(version)
+        self._repository.point(self._members)
+
+    def await_answer(self) -> None:
+        progress.report(STARTING, 0, 1)
+        self._await(partial(is_listening, self.ports.http))
+        self._probe.ask("mavex")
+        progress.report(STARTING, 1, 1)
+
+    def switch(self, version: str) -> None:
+        """Callers get the release once it has answered a question. If it cannot, they keep the one that they have."""
+        try:
+            members = self._add_members(version)
+            trial = self._repository.add_trial(members)
+            for name in (*members.values(), trial):
+                self._await(partial(self._probe.is_ready, name))
+            self._probe.ask(trial)
+            self._repository.point(members)
+            self._members = members
+            self._await(lambda: all(self._probe.members_of(name) <= {*members.values()} for name in ENSEMBLES))
+        finally:
+            self._repository.keep_only(self._members)
+
+    def _add_members(self, version: str) -> dict[str, str]:
+        folder = deployment_folder(self._home, version) / RELEASE
+        recipe = read_release(folder).recipe
+        for shared in shared_folders(self._home, recipe).values():
+            self._home.store.pull(shared)
+        prepare_networks(self._home, recipe, choose_engine(self._home, recipe.config.inference))
+        return self._repository.add_members(folder, version)
+
+    def _await(self, condition: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        while not condition():
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                cause = cause_in(self.log.read_text(errors="replace"))
+                raise MavexError(f"Triton did not start{f' ({cause})' if cause else ''}; its log is {self.log}")
+            time.sleep(0.1)
 
 
 @contextmanager
-def running_server(home: Home, version: str, ports: Ports) -> Iterator[Server]:
-    """A server that has answered a real question. Triton's own readiness does not prove that it can."""
-    ports, folder = _claim(ports), deployment_folder(home, version)
-    recipe, runtime = read_release(folder / RELEASE).recipe, fetch_runtime(home)
-    prepare_networks(home, recipe, choose_engine(home, recipe.config.inference))
-    region = f"mavex_{uuid.uuid4().hex}_"
+def running_server(home: Home, version: str, ports: Ports, exposure: Exposure = LOOPBACK) -> Iterator[Server]:
+    """A server that has answered a real question. The release must be in the home."""
+    ports, runtime = claim(ports, exposure.host), fetch_runtime(home)
+    region, secret = f"mavex_{uuid.uuid4().hex}_", secrets.token_hex()
     command = [
         "server/bin/tritonserver",
         "--backend-directory=server/backends",
-        f"--model-repository=deployment/{MODELS}",
-        "--model-control-mode=none",
+        f"--model-repository={MODELS}",
+        # In this mode Triton refuses every call to load or unload. The explicit mode could only be locked with a
+        # secret on its command line, which any user of the machine can read.
+        "--model-control-mode=poll",
+        "--repository-poll-secs=1",
+        "--disable-auto-complete-config",
+        "--strict-readiness=false",  # or it would be unready whenever the next release is loading
+        f"--grpc-restricted-protocol={CLOSED}:admin={secret}",
+        f"--http-restricted-api={CLOSED}:admin={secret}",
         "--exit-timeout-secs=10",
         f"--backend-config=python,shm-region-prefix-name={region}",
-        *(f"--{name}-address={HOST}" for name in ("grpc", "http", "metrics")),
+        *exposure.arguments,
+        *(f"--{name}-address={HOST}" for name in ("http", "metrics")),
         *(f"--{name}-port={port}" for name, port in vars(ports).items()),
     ]
-    environment = runtime.environment | SINGLE_THREADED_BLAS | {"MAVEX_HOME": str(home.root), progress.CHANNEL: ""}
-    log = home.logs / f"triton-{time.strftime('%Y%m%d-%H%M%S')}-{ports.grpc}.log"
+    environment = runtime.environment | SINGLE_THREADED_BLAS | home.environment | {progress.CHANNEL: ""}
     try:
-        with (
-            _short_names(server=runtime.server, deployment=folder) as links,
-            tethered(command, environment, log, links) as process,
-        ):
-            server = Server(process, ports, log)
-            _await_answer(server)
-            yield server
+        # Triton gets relative paths: its Python backend puts them into a shell command without quoting them.
+        with tempfile.TemporaryDirectory(prefix="mavex-triton-") as folder:
+            Path(folder, "server").symlink_to(runtime.server)
+            server = Server(home, Path(folder), exposure, ports)
+            server.stage(version)
+            with tethered(command, environment, server.log, server.folder) as server.process:
+                server.await_answer()
+                yield server
     finally:
         for left in Path("/dev/shm").glob(f"{region}*"):  # by a member that crashed
             left.unlink(missing_ok=True)
 
 
-@contextmanager
-def _short_names(**targets: Path) -> Iterator[Path]:
-    """A folder of links to run Triton in. Its Python backend puts paths into a shell command without quoting them."""
-    with tempfile.TemporaryDirectory(prefix="mavex-triton-") as folder:
-        for name, target in targets.items():
-            Path(folder, name).symlink_to(target)
-        yield Path(folder)
-
-
-def _claim(ports: Ports) -> Ports:
+def claim(ports: Ports, host: str) -> Ports:
     with ExitStack() as sockets:
         claimed = []
         for name, port in vars(ports).items():
             try:
-                claimed.append(sockets.enter_context(socket.create_server((HOST, port))).getsockname()[1])
+                claimed.append(sockets.enter_context(socket.create_server((host, port))).getsockname()[1])
             except OSError:
-                raise MavexError(f"port {port} is in use or not allowed; choose another with --{name}-port") from None
+                raise MavexError(
+                    f"port {port} on {host} is in use or not allowed; choose another with --{name}-port"
+                ) from None
         return Ports(*claimed)
-
-
-def _await_answer(server: Server) -> None:
-    progress.report(STARTING, 0, 1)
-    deadline = time.monotonic() + START_SECONDS
-    while not _is_listening(server.ports.grpc):
-        if server.process.poll() is not None or time.monotonic() > deadline:
-            raise MavexError(f"Triton did not start{_cause(server.log)}; its log is {server.log}")
-        time.sleep(0.1)
-    with Client(server.url) as client:
-        client.ask(starter_photo("coffee.png"), "What is in this cup?")
-    progress.report(STARTING, 1, 1)
-
-
-def _is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex((HOST, port)) == 0
-
-
-def _cause(log: Path) -> str:
-    found = log.read_text(errors="replace").partition("MavexError: ")[2]
-    return f" ({found.splitlines()[0].strip(' |')})" if found else ""

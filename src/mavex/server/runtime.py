@@ -57,7 +57,9 @@ def fetch_runtime(home: Home) -> Runtime:
         raise MavexError(
             f"Triton needs a Python with a shared library; install libpython{PYTHON}, or use such a Python"
         )
-    return Runtime(build_once(home.cache / f"triton-{digest(PACKAGES, sys.executable, PYTHON)}", _build))
+    # An image installs it while it is built, outside the home, which starts empty.
+    parent = Path(os.environ.get("MAVEX_TRITON") or home.cache)
+    return Runtime(build_once(parent / f"triton-{digest(PACKAGES, sys.executable, PYTHON)}", _build))
 
 
 def _build(folder: Path) -> None:

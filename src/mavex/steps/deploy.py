@@ -1,63 +1,47 @@
-"""Decides which release is the champion, and deploys it."""
+"""Decides what becomes of a new release, once the gates have spoken."""
 
-import shutil
-from pathlib import Path
-
-from mavex.atomic import build_once
-from mavex.digests import digest_file
+from mavex.errors import MavexError
+from mavex.gates.verdict import standing_verdicts
 from mavex.home import Home
+from mavex.lifecycle.parts import fetch_release
+from mavex.lifecycle.reconciler import OvertakenError, Reconciler
 from mavex.registry import CHALLENGER, CHAMPION, Registry
-from mavex.release import MANIFEST, read_release
-from mavex.server.deployment import MODELS, RELEASE, deployment_folder, write_live
-from mavex.server.repository import write_repository
+from mavex.release import read_release
+
+__all__ = ["fetch_release", "nominate"]
+
+PIPELINE = "pipeline"
 
 
-def nominate(home: Home, registry: Registry, version: str) -> str | None:
-    """Give a new release its alias, if any, and return it.
+def nominate(home: Home, registry: Registry, version: str) -> str:
+    """Promote the release, make it the challenger or leave it out, and say which.
 
-    The first release is the champion and later ones are challengers. A release trained on the starter set is only for
-    show: it gives way to a real one, and challenges nothing.
+    With no champion to lose, a release goes live unless a gate refuses it. One that was trained on the starter set is
+    only for show: it gives way to a real one, and challenges nothing.
     """
-    with registry.lock:
-        champion = registry.aliases().get(CHAMPION)
-        if champion is None or _is_starter(registry, champion):
-            champion = version
-        # Also when the alias stays: a run may have been killed before its deployment was recorded.
-        promote(home, registry, champion)
-        if champion == version:
-            return CHAMPION
-        fetch_release(home, registry, version)
-        if _is_starter(registry, version):
-            return None
-        registry.set_alias(CHALLENGER, version)
-        return CHALLENGER
+    reconciler, release = Reconciler(home, registry), registry.identify(version)
+    reconciler.finish()
+    if reconciler.record and reconciler.record.live == release:
+        return f"Release {version} is the champion already."
+    baseline, objections = reconciler.baseline, reconciler.objections(release)
+    if baseline and registry.is_starter(version):
+        return f"Release {version} comes from the starter set, and challenges nothing."
+    if not all(verdict.ran for verdict in standing_verdicts(home, release, baseline).values()):
+        raise MavexError(f"release {version} stays out: {'; '.join(objections)}")
+    if "refuse" in objections.values():
+        return f"Release {version} stays out: {'; '.join(objections)}."
+    settings = read_release(fetch_release(home, registry, version)).recipe.config.release
+    vacant = not baseline if reconciler.record else registry.aliases().get(CHAMPION, version) == version
+    # A release that has been live was taken out by someone, and does not come back by itself.
+    if vacant or (settings.promotion == "automatic" and not objections and not reconciler.was_live(release)):
+        try:
+            reconciler.promote(version, PIPELINE, "there was no champion" if vacant else "it passed both gates")
+            return f"Release {version} is the champion. Running servers take it; start one with: mavex serve"
+        except OvertakenError:
+            return f"Release {version} stays out: the record changed meanwhile. Next: {_promote(version)} --data DIR"
+    registry.set_alias(CHALLENGER, version)
+    return f"Release {version} is the challenger. Next: {_promote(version)}{' --reason TEXT' if objections else ''}"
 
 
-def promote(home: Home, registry: Registry, version: str) -> None:
-    """The record that servers follow is written last, after the release has been read back whole."""
-    with registry.lock:
-        fetch_release(home, registry, version)
-        registry.set_alias(CHAMPION, version)
-        if registry.aliases().get(CHALLENGER) == version:
-            registry.delete_alias(CHALLENGER)
-        write_live(home, version)
-
-
-def fetch_release(home: Home, registry: Registry, version: str) -> None:
-    """Copy the release out of the registry and build its Triton repository, so that servers never need MLflow."""
-
-    def build(draft: Path) -> None:
-        registry.download(version, draft / RELEASE)
-        read_release(draft / RELEASE)
-        write_repository(draft / MODELS, version)
-
-    folder = deployment_folder(home, version)
-    manifest = folder / RELEASE / MANIFEST
-    # A registry that was replaced counts its versions from 1 again.
-    if manifest.exists() and digest_file(manifest) != registry.resolve(version).tags["release"]:
-        shutil.rmtree(folder)
-    build_once(folder, build)
-
-
-def _is_starter(registry: Registry, version: str) -> bool:
-    return bool(registry.resolve(version).tags["starter"] == "true")
+def _promote(version: str) -> str:
+    return f"mavex models promote {version}"

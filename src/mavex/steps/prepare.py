@@ -6,6 +6,7 @@ from msgspec import structs
 
 from mavex import progress
 from mavex.candidates.proposer import GENERATORS, generator_names
+from mavex.candidates.tuned import TUNED
 from mavex.config import Config
 from mavex.home import Home
 from mavex.inference.engine import Engine, choose_engine
@@ -20,7 +21,7 @@ RETRIEVAL_NETWORKS = (linking.VISION, linking.TEXT, image_pool.VISION, image_poo
 
 
 def fetch_models(home: Home, config: Config) -> Recipe:
-    roles = [*generator_names(config.candidates), *RETRIEVAL_MODELS]
+    roles = [role for role in (*generator_names(config.candidates), *RETRIEVAL_MODELS) if role != TUNED]
     digests = {
         role: fetch(home, role, getattr(config.models, role)) for role in progress.track("Fetching models", roles)
     }

@@ -1,0 +1,15 @@
+from kfp.dsl import Artifact, Dataset, Input, Output
+
+from mavex.components.image import component
+
+
+@component
+def gate_serving(version: str, questions: Input[Dataset], verdict: Output[Artifact]) -> None:
+    """Tries the release in a Triton of its own. A refusal does not fail the task."""
+    from mavex.components.task import load, save, task
+    from mavex.records import Question
+    from mavex.registry import Registry
+    from mavex.steps.gates import check_serving
+
+    with task() as home:
+        save(verdict, check_serving(home, Registry(home), version, load(questions, list[Question])))
