@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mavex.data.ingest import read_rows
 from mavex.errors import MavexError
 from mavex.knowledge import text_index
 from mavex.knowledge.conceptnet import ConceptNet
@@ -14,7 +15,7 @@ from mavex.knowledge.decontextualise import decontextualise
 from mavex.knowledge.documents import Documents
 from mavex.knowledge.image_pool import PoolImage, read_listing
 from mavex.knowledge.settings import KnowledgeSettings
-from mavex.knowledge.snapshot import build_snapshot
+from mavex.knowledge.snapshot import build_snapshot, open_solved
 from mavex.knowledge.text_index import TextIndex, build_text_index
 from mavex.knowledge.wikipedia import Wikipedia, split_article
 
@@ -190,3 +191,13 @@ def test_a_snapshot_changes_only_where_its_content_does(starter, tmp_path, engin
         "images": True,
         "solved": True,
     }
+
+
+def test_own_training_questions_and_no_others_become_solved_examples(starter, engine, models):
+    shutil.rmtree(starter / "text-only")
+    rows = [f"image-pool/{name}.png,Why?,{split}ing,{split}" for name, split in (("horse", "train"), ("text", "test"))]
+    (starter / "questions.csv").write_text("\n".join(["image,question,answer,split", *rows]))
+    snapshot = build_snapshot(starter, engine, models, KnowledgeSettings())
+    (example,) = open_solved(models.home, snapshot)._examples
+    assert [spelling for spelling, _ in example.answers.values()] == ["training"]
+    assert example.image_id == next(row.image_id for row in read_rows(starter) if row.origin == "own/train")

@@ -82,6 +82,7 @@ def test_json_lines_equal_the_table_and_numbers_keep_their_spelling(data):
     "table",
     [
         "image,question,answers\n0.png,Why?,red | 007",
+        "image,question,answer\n0.png,Why?,red|007",
         "image,question,answers\n0.png,Why?,red; 007",
         """image,question,answers\n0.png,Why?,"['red', '007']\"""",
         "image,question,answer_1,answer_2,answer_3\n0.png,Why?,red,007,",

@@ -105,7 +105,9 @@ def _split(record: Record) -> Split | None:
 def _answers(record: Record) -> Iterator[str]:
     for column in ("answer", "answers"):
         for value in record.values(column):
-            several = _listed(value.strip()) if column == "answers" and isinstance(value, str) else value
+            several = value
+            if isinstance(value, str):
+                several = _listed(value.strip()) if column == "answers" else value.split("|")
             for answer in several if isinstance(several, list) else [several]:
                 if answer is not None and (text := " ".join(as_text(answer, "answer").split())):
                     yield text

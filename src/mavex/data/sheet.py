@@ -60,6 +60,8 @@ def read_sheet(path: Path) -> list[Record]:
 
 def find_photo(table: Path, name: str) -> Path:
     """Beside the table, or else in its `photos` or `images` folder."""
+    if "://" in name:
+        raise InvalidInputError(f"the image {name} is a URL; save it beside the table, and give its path")
     paths = [table.parent / folder / name.replace("\\", "/") for folder in PHOTO_FOLDERS]
     return next(filter(is_file, paths), paths[0])
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +14,8 @@ from mavex.data.table import Report, files_under, read_text, refuse
 from mavex.knowledge.decontextualise import under_headings
 from mavex.knowledge.source import Fact
 from mavex.knowledge.wikipedia import MAX_WORDS, prominence, split_sentences
+from mavex.records import DOCUMENTS
 
-DOCUMENTS = "documents"
 FOLDERS = (DOCUMENTS, "manuals")
 SUFFIXES = (".md", ".markdown", ".txt")
 # These are picked up too, so that a manual is never left out in silence.
@@ -54,6 +55,7 @@ class Documents:
 
     def _facts(self, path: Path) -> list[Fact]:
         text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), read_text(path))
+        text = unicodedata.normalize("NFC", text)  # or the index would split words at their accents
         headings, facts, place = {1: re.sub(r"[-_\s]+", " ", path.stem)}, [], 0
         name = path.relative_to(self.data).as_posix()
         for line, level, block in _blocks(text):

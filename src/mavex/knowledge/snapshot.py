@@ -3,6 +3,9 @@
 from functools import partial
 from pathlib import Path
 
+import msgspec
+
+from mavex.data.ingest import read_rows
 from mavex.digests import digest, digest_files
 from mavex.errors import MavexError
 from mavex.home import Home
@@ -10,11 +13,11 @@ from mavex.inference.engine import Engine
 from mavex.inference.pretrained import Models
 from mavex.knowledge import image_pool, solved, text_index
 from mavex.knowledge.conceptnet import ConceptNet
-from mavex.knowledge.documents import DOCUMENTS, Documents
+from mavex.knowledge.documents import Documents
 from mavex.knowledge.settings import KnowledgeSettings
 from mavex.knowledge.source import TextSource
 from mavex.knowledge.wikipedia import Wikipedia
-from mavex.records import IMAGES, SOLVED
+from mavex.records import DOCUMENTS, IMAGES, SOLVED
 from mavex.retrieval.bertscore import SentenceEncoder
 
 READERS: dict[str, TextSource] = {"wikipedia": Wikipedia(), "conceptnet": ConceptNet()}
@@ -43,13 +46,26 @@ def build_snapshot(data: Path, engine: Engine, models: Models, settings: Knowled
         models.home.store.build_once(models.home.knowledge / snapshot[IMAGES], embed, resume=True)
     if not snapshot:
         raise MavexError(NO_KNOWLEDGE)
-    if examples := solved.solved_files(data):
-        snapshot[SOLVED] = digest(SOLVED, solved.FORMAT, digest_files(data, examples), models.digests["minilm"])
-        models.home.store.build_once(
-            models.home.knowledge / snapshot[SOLVED],
-            lambda draft: solved.build_solved(draft, examples, SentenceEncoder(engine, models)),
-        )
+    files, own = solved.solved_files(data), _own_examples(data)
+    if files or own:
+        snapshot[SOLVED] = digest(SOLVED, solved.FORMAT, digest_files(data, files), models.digests["minilm"], *own)
+
+        def solve(draft: Path) -> None:
+            (listed := draft / "own-train.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(own))
+            solved.build_solved(draft, [*files, listed] if own else files, SentenceEncoder(engine, models))
+            listed.unlink()
+
+        models.home.store.build_once(models.home.knowledge / snapshot[SOLVED], solve)
     return snapshot
+
+
+def _own_examples(data: Path) -> list[dict[str, object]]:
+    """A team's training questions are its solved examples. Their photo's id keeps each from reading its own label."""
+    return [
+        {"question": row.question, "answers": row.answers, "image_id": row.image_id, "reference": row.place}
+        for row in read_rows(data)
+        if row.origin == "own/train"
+    ]
 
 
 def open_solved(home: Home, snapshot: dict[str, str]) -> solved.SolvedExamples | None:
