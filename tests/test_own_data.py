@@ -107,6 +107,7 @@ def test_distinct_answers_are_all_right_and_repeated_ones_are_votes(data, tmp_pa
         ("questions.csv", CLEAN.replace("question", "query"), "no header with the columns image and question"),
         ("questions.csv", CLEAN.replace("3.png,", '3.png,"'), "quotation mark"),
         ("questions.csv", "", "no header"),
+        ("questions-out.csv", "image,question,answer,confident,release\n0.png,Why?,a,true,1", "holds predictions"),
         ("Questions.xlsx", "PK", "save it as CSV"),
     ],
 )

@@ -61,6 +61,8 @@ def _named_split(table: Path) -> Split | None:
 def _read_table(table: Path, identify: Callable[[Path], int]) -> Iterator[_Given]:
     try:
         records = read_sheet(table)
+        if any(record.values("confident") and record.values("release") for record in records):
+            raise MavexError(f"{table} holds predictions; move it out, or correct them and drop its `confident` column")
     except (MavexError, OSError) as error:
         yield Row(table.name, fault=str(error)), None
         return

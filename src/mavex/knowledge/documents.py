@@ -71,7 +71,9 @@ class Documents:
 
 def _blocks(text: str) -> Iterator[tuple[int, int, str]]:
     """Each heading, paragraph, list item and table row: its line, its level if it is a heading, and its words."""
-    line, level, columns, cells = 1, 0, [], []
+    line, level = 1, 0
+    columns: list[str] = []
+    cells: list[str] = []
     for token in _PARSER.parse(text):
         line = token.map[0] + 1 if token.map else line
         match token.type:

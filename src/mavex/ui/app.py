@@ -63,4 +63,4 @@ def create_app(client: Client) -> Flask:
 def _photo() -> bytes:
     if "photo" not in request.files:
         raise InvalidInputError("choose a photo first")
-    return request.files["photo"].read()
+    return request.files["photo"].stream.read()
