@@ -85,6 +85,8 @@ def test_json_lines_equal_the_table_and_numbers_keep_their_spelling(data):
         "image,question,answer\n0.png,Why?,red|007",
         "image,question,answers\n0.png,Why?,red; 007",
         """image,question,answers\n0.png,Why?,"['red', '007']\"""",
+        "image,question,answers\n0.png,Why?,['red' '007']",
+        'image,question,answers\n0.png,Why?,"[""r\\u0065d"", 007]"',
         "image,question,answer_1,answer_2,answer_3\n0.png,Why?,red,007,",
         "image,question,answer,answer\n0.png,Why?,red,007",
         "image,question,answer\n0.png,Why?,red\n0.png,Why?,007",
@@ -134,6 +136,12 @@ def test_a_copy_of_a_photo_is_the_same_photo(data):
     assert (first.image_id, first.split) == (copy.image_id, copy.split)
 
 
+def test_views_that_share_an_image_id_share_a_split_and_stay_two_questions(data):
+    rows = read(data, "image,question,answer,image_id\n" + "".join(f"{n}.png,Why?,a,{n // 2}\n" for n in range(8)))
+    assert len({row.id for row in rows}) == 8
+    assert [row.split for row in rows[::2]] == [row.split for row in rows[1::2]]
+
+
 def test_splits_are_about_70_15_15_and_more_photos_move_none():
     few, many = (assign_splits([(photo, None) for photo in range(count)]) for count in (100, 4000))
     assert many[:100] == few
@@ -164,7 +172,7 @@ def test_any_table_is_read_exactly_or_refused_and_quoting_every_cell_settles_it(
         assert quoting != csv.QUOTE_ALL
 
 
-@given(st.text('{}[]":,\n\\ 1aé\0', max_size=30), st.sampled_from(["image,question,answers\n", '{"answers":']))
+@given(st.text("{}[]\":,'u\n\\ 1aé\0", max_size=30), st.sampled_from(["image,question,answers\n", '{"answers":']))
 @SEEDED
 def test_any_text_gives_rows_or_faults(tmp_path_factory, text, start):
     rows = read(tmp_path_factory.mktemp("any"), start + text, "questions" + (".jsonl" if "{" in start else ".csv"))

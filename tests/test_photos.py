@@ -121,19 +121,30 @@ def test_a_damaged_file_is_decoded_or_refused(kind, place, damage, cut):
         assert decode(content).mode == "RGB"
 
 
-@pytest.mark.parametrize(
-    ("mode", "size", "kind", "megabytes"),
-    [("RGB", (8160, 6120), "JPEG", 100), ("RGBA", (12_000, 10_000), "PNG", 1200)],
-)
-def test_the_largest_photos_decode_under_a_cap_on_memory_and_time(mode, size, kind, megabytes):
+def under_a_cap(megabytes, content):
+    """A pixel, or why the photo was refused, from a process with that much more memory and 20 s of processor time."""
     script = f"""
-import psutil, resource, sys
+import pillow_heif, psutil, resource, sys
+from mavex.errors import InvalidInputError
 from mavex.photos import Photo
 cap = psutil.Process().memory_info().vms + {megabytes} * 2**20
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
-print(*Photo(sys.stdin.buffer.read()).pixels(768)[0, 5, 5])
+try:
+    print(*Photo(sys.stdin.buffer.read()).pixels(768)[0, 5, 5])
+except InvalidInputError as error:
+    print(error)
 """
-    content = encode(Image.new(mode, size, "gray"), kind, compress_level=1)
-    decoded = subprocess.run([sys.executable, "-c", script], input=content, capture_output=True)
-    assert decoded.stdout == b"128 128 128\n", decoded.stderr
+    return subprocess.run([sys.executable, "-c", script], input=content, stdout=subprocess.PIPE).stdout.decode()
+
+
+@pytest.mark.parametrize(
+    ("mode", "size", "kind", "megabytes"), [("RGB", (8160, 6120), "JPEG", 100), ("RGBA", (12_000, 10_000), "PNG", 1200)]
+)
+def test_the_largest_photos_decode_under_a_cap_on_memory_and_time(mode, size, kind, megabytes):
+    assert under_a_cap(megabytes, encode(Image.new(mode, size, "gray"), kind, compress_level=1)) == "128 128 128\n"
+
+
+@pytest.mark.parametrize(("kind", "options"), [("PNG", {}), ("TIFF", {"compression": "group4"}), ("JPEG", {})])
+def test_a_small_file_of_too_many_pixels_is_refused_under_a_cap(kind, options):
+    assert "more than 120,000,000 pixels" in under_a_cap(30, encode(Image.new("1", (11_000, 11_000)), kind, **options))

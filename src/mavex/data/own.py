@@ -1,12 +1,14 @@
 """A team's own questions: tables at the top of the data folder, with the columns image, question and answer."""
 
 import ast
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
+import msgspec
 from msgspec.structs import replace
 
 from mavex.data.sheet import SUFFIXES, Record, as_text, find_photo, is_file, read_sheet
@@ -30,6 +32,7 @@ SPLIT_NAMES: dict[str, Split] = {
 UNSAVED = (".xlsx", ".xls", ".ods", ".numbers", ".json")
 # The metric takes this many answers for votes, and gives full marks to an answer with as many votes.
 VOTES = 4
+_ITEM = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^,\s][^,]*""")
 # The row, and the split that it was given.
 _Given: TypeAlias = tuple[Row, Split | None]
 
@@ -45,12 +48,10 @@ def read_own(data: Path, calibrated: bool = False) -> list[Row]:
     """`calibrated` says that the folder's other data has a calibration split."""
     identify = cache(_photo_id)
     read = [given for table in own_tables(data) for given in _read_table(table, identify)]
-    rows = _merged(given for given in read if not given[0].fault)
-    splits = assign_splits([(row.image_id or 0, split) for row, split in rows], calibrated)
-    return [row for row, _ in read if row.fault] + [
-        replace(row, split=split, origin=f"own/{split}", answers=_as_votes(row.answers))
-        for (row, _), split in zip(rows, splits, strict=True)
-    ]
+    sound = [(row, split) for row, split in read if not row.fault]
+    splits = assign_splits([(row.image_id or 0, split) for row, split in sound], calibrated)
+    placed = (replace(row, split=split, origin=f"own/{split}") for (row, _), split in zip(sound, splits, strict=True))
+    return [row for row, _ in read if row.fault] + _merged(placed, identify)
 
 
 def _named_split(table: Path) -> Split | None:
@@ -77,15 +78,16 @@ def _read_table(table: Path, identify: Callable[[Path], int]) -> Iterator[_Given
 def _read_row(table: Path, place: str, record: Record, identify: Callable[[Path], int]) -> Row:
     if record.fault:
         raise InvalidInputError(record.fault)
-    name, question, given_id, image_id = map(record.text, ("image", "question", "id", "image_id"))
+    name, given_id, image_id = map(record.text, ("image", "id", "image_id"))
+    question = " ".join(record.text("question").split())
     photo = find_photo(table, name) if name else None
-    identity = int(image_id) if re.fullmatch("[0-9]{1,18}", image_id) else identify(photo) if photo else None
+    content = identify(photo) if photo else None
     return Row(
         place,
         # Two tables may each count their rows from 1.
-        id=f"{table.stem}/{given_id}" if given_id else digest(identity, " ".join(question.split()) or place),
+        id=f"{table.stem}/{given_id}" if given_id else digest(content, question or place),
         question=question or None,
-        image_id=identity,
+        image_id=int(image_id) if photo and re.fullmatch("[0-9]{1,18}", image_id) else content,
         photo=str(photo) if photo else None,
         answers=tuple(_answers(record)) or None,
         category=record.text("category"),
@@ -115,26 +117,33 @@ def _answers(record: Record) -> Iterator[str]:
                     yield text
 
 
-def _listed(cell: str) -> object:
-    """A list as JSON or pandas writes it into a cell, or answers with bars or semicolons between them."""
+def _listed(cell: str) -> list[str]:
+    """A list as JSON, pandas or NumPy writes it into a cell, or answers with bars or semicolons between them."""
     if not (cell.startswith("[") and cell.endswith("]")):
         return re.split("[|;]", cell)
     try:
-        return ast.literal_eval(cell)
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return [_unquoted(item.strip()) for item in _ITEM.findall(cell[1:-1])]
+    except (ValueError, SyntaxError, msgspec.MsgspecError):
         raise InvalidInputError('the answers are not a list such as ["red", "crimson"]') from None
 
 
-def _merged(rows: Iterable[_Given]) -> list[_Given]:
+def _unquoted(item: str) -> str:
+    if item.startswith("'"):
+        item = json.dumps(ast.literal_eval(item))
+    return msgspec.json.decode(item, type=str) if item.startswith('"') else item
+
+
+def _merged(rows: Iterable[Row], identify: Callable[[Path], int]) -> list[Row]:
     """Rows that ask the same of the same photo are one question with several answers."""
-    merged: dict[object, _Given] = {}
-    for row, split in rows:
-        key = (row.id, row.image_id, " ".join(row.question.split()), split) if row.question and row.answers else row
-        if key in merged:
-            first, _ = merged[key]
-            row = replace(first, answers=(*(first.answers or ()), *(row.answers or ())))
-        merged[key] = row, split
-    return list(merged.values())
+    merged: dict[object, Row] = {}
+    for row in rows:
+        if row.photo and row.question and row.answers:
+            key = (row.id, identify(Path(row.photo)), row.question, row.split)
+            first = merged.get(key) or replace(row, answers=None)
+            merged[key] = replace(first, answers=(first.answers or ()) + row.answers)
+        else:
+            merged[row.place] = row
+    return [replace(row, answers=_as_votes(row.answers)) for row in merged.values()]
 
 
 def _as_votes(answers: tuple[str, ...] | None) -> tuple[str, ...] | None:
