@@ -13,14 +13,13 @@ SETTINGS, SECRET = "mavex", "mavex"
 SETTING_KEYS = ("MAVEX_STORE", "MAVEX_MLFLOW", "MAVEX_REDIS", "AWS_ENDPOINT_URL", "AWS_REGION")
 SECRET_KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "MAVEX_REDIS_PASSWORD")
 SCRATCH, USER = "/scratch", 10001
-TRAINING = ("train-validator",)
 
 
 def compile_pipeline(path: Path, image: str = IMAGE, *, gpu: bool = True) -> None:
     def equip(task: Any) -> None:
         task.container_spec.image = image
         task.set_cpu_request("2").set_memory_request("8G").set_env_variable(TASK_HOMES, SCRATCH)
-        if gpu and task.name in TRAINING:
+        if gpu and task.name == "train-validator":
             task.set_accelerator_type("nvidia.com/gpu").set_accelerator_limit(1)
         kubernetes.empty_dir_mount(task, "scratch", SCRATCH)
         kubernetes.empty_dir_mount(task, "shm", "/dev/shm", medium="Memory", size_limit="1Gi")  # the gate's Triton

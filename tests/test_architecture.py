@@ -2,14 +2,18 @@ import json
 import subprocess
 import sys
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
 
 import msgspec
 import pytest
 import yaml
+from google.protobuf import text_format
+from tritonclient.grpc.model_config_pb2 import ModelConfig
 
 from mavex.answers import Answer
 from mavex.pipelines.cluster import compile_pipeline
+from mavex.server.repository import ENSEMBLES
 
 COMPILED = files("mavex.pipelines") / "training.yaml"
 
@@ -60,6 +64,15 @@ def test_compiled_tasks_share_no_disk_and_take_their_keys_from_a_secret():
         assert "pvcMount" not in pod
         assert pod["securityContext"]["runAsNonRoot"]
         assert "AWS_SECRET_ACCESS_KEY" in [key["envVar"] for key in pod["secretAsEnv"][0]["keyToEnv"]]
+
+
+@pytest.mark.parametrize("name", ENSEMBLES)
+def test_an_ensemble_is_a_line_that_starts_at_the_bounded_member(name):
+    """With parallel steps, Triton hangs the calls that a full queue rejects."""
+    config = text_format.Parse((files("mavex.serving") / name / "config.pbtxt").read_text(), ModelConfig())
+    steps = config.ensemble_scheduling.step
+    assert steps[0].model_name == "propose"
+    assert all({*before.output_map.values()} & {*after.input_map.values()} for before, after in pairwise(steps))
 
 
 def test_the_documented_schema_is_current():

@@ -95,6 +95,8 @@ def test_the_first_run_registers_a_champion_with_its_lineage_and_curves(home, fi
     run = mlflow.get_run(mlflow.get_model_version_by_alias("mavex", "champion").run_id)
     assert run.data.params["config.training.epochs"] == "12"
     assert {"lineage.splits.train", "snapshot.wikipedia", "models.blip", "precision"} <= set(run.data.params)
+    stored = [file.path for file in mlflow.list_artifacts(run.info.run_id, "release")]
+    assert sorted(stored) == ["release/release.json", "release/validator.safetensors"]  # no pickle
     assert len(mlflow.get_metric_history(run.info.run_id, "calibration_loss")) == 12
     assert run.data.metrics["run/test.accuracy.mean"] == outcome["report"]["accuracy"]["mean"]
 
@@ -213,7 +215,11 @@ def test_a_truncated_photo_fails_alone(url):
     refused = results.pop(3)
     assert isinstance(refused, InvalidInputError)
     assert str(refused).startswith("the photo cannot be decoded")
-    assert [answer.answer for answer in results] == ["meow"] * 7
+    with Client(url) as client:
+        alone = client.ask(CAT, QUESTION)
+    assert [(one.answer, one.confidence) for one in results] == [
+        ("meow", pytest.approx(alone.confidence, abs=0.01))
+    ] * 7
 
 
 def test_overload_is_unavailable_and_passes(client):

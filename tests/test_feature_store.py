@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -91,3 +93,15 @@ def test_online_hits_belong_to_their_snapshot_and_a_server_only_reads(tmp_path):
         OnlineHits(open_store(home, replace(RECIPE, snapshot={"wikipedia": "new"})), materialise=False).read(["cat"])
         == {}
     )
+
+
+def test_40_000_keys_can_be_read_at_once(tmp_path):
+    store = OnlineHits(open_store(Home(tmp_path), RECIPE), materialise=True)
+    store.write({"39999": HITS})
+    assert store.read([str(key) for key in range(40_000)]).keys() == {"39999"}
+
+
+def test_tasks_that_open_the_store_at_once_all_find_every_view(tmp_path):
+    with ThreadPoolExecutor(3) as tasks:
+        stores = list(tasks.map(open_store, [Home(tmp_path)] * 3, [RECIPE] * 3))
+    assert [len(store.list_feature_views()) for store in stores] == [3] * 3

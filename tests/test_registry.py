@@ -124,6 +124,8 @@ def test_a_verdict_lapses_when_the_champion_changes(home, run, models):
     run(b"a"), run(b"b"), run(b"c")
     models("promote", "2")
     assert "no verdict against release 2" in models("promote", "3", expect=1)
+    with pytest.raises(MavexError, match="the champion changed during the run"):
+        nominate(home, Registry(home), "3")
 
 
 def test_rollbacks_go_back_step_by_step(home, run, models):

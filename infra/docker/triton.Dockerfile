@@ -6,5 +6,4 @@ USER 10001:10001
 # gRPC, and metrics with the readiness check. Run it with at least 1 GB of shared memory.
 EXPOSE 8001 8002
 HEALTHCHECK --start-period=20m CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8002/ready')"]
-ENTRYPOINT ["mavex", "serve", "--host=0.0.0.0"]
-CMD ["--tls-certificate=/tls/tls.crt", "--tls-key=/tls/tls.key", "--tls-client-ca=/tls/ca.crt"]
+ENTRYPOINT ["mavex", "serve", "--host=0.0.0.0", "--tls-certificate=/tls/tls.crt", "--tls-key=/tls/tls.key", "--tls-client-ca=/tls/ca.crt"]

@@ -1,6 +1,7 @@
 """A store in an S3 bucket. The home is then only a cache, and may start empty."""
 
 import io
+import uuid
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -59,7 +60,9 @@ class Bucket(Store):
             inside = self._client.list_objects(self._bucket, f"{self._key(path)}/", recursive=True)
             for key in [self._key(_listing(path)), self._key(path), *(str(one.object_name) for one in inside)]:
                 self._client.remove_object(self._bucket, key)
-        super().remove(path)
+
+    def forget(self, folder: Path) -> None:
+        super().remove(folder)
 
     def mirror(self, folder: Path) -> None:
         _each(lambda path: self._download(path, path), [path for path in self.files(folder) if not path.exists()])
@@ -94,7 +97,7 @@ class Bucket(Store):
         return PurePosixPath(self._prefix, path.relative_to(self._root)).as_posix()
 
     def _download(self, path: Path, target: Path) -> Path:
-        draft = target.with_name(f".{target.name}.draft")
+        draft = target.with_name(f".{uuid.uuid4().hex}.draft")
         with s3.reaching(self._url):
             self._client.fget_object(self._bucket, self._key(path), str(target), tmp_file_path=str(draft))
         return target

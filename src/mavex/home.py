@@ -68,8 +68,8 @@ class Home:
 
     @property
     def deployments(self) -> Path:
-        """Releases copied out of the registry, so that servers never need it."""
-        return self.root / "deployments"
+        """Releases copied out of the registry, so that servers never need it. Each registry numbers them from 1."""
+        return self.root / ("releases" if self.bucket else "deployments")
 
     @property
     def runs(self) -> Path:

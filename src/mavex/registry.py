@@ -33,7 +33,7 @@ def _reaching() -> Iterator[None]:
     try:
         yield
     except MlflowException as error:
-        cause = " ".join(str(error.message).split())[:300]
+        cause = re.sub(r"//[^/\s]*@", "//", " ".join(str(error.message).split()))[:300]  # without a URL's password
         raise MavexError(f"cannot use the registry; check MAVEX_MLFLOW and its server ({cause})") from None
 
 

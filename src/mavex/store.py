@@ -38,6 +38,9 @@ class Store:
         else:
             path.unlink(missing_ok=True)
 
+    def forget(self, folder: Path) -> None:
+        """Delete the home's copy of a folder, if that is only a copy."""
+
     def mirror(self, folder: Path) -> None:
         """Bring the files that were written to a folder into the home."""
 

@@ -23,7 +23,7 @@ spec:
         - name: s3
           image: chrislusf/seaweedfs:4.18
           # Only the S3 port checks keys, so the others stay on loopback.
-          args: [server, -s3, -dir=/data, -ip=127.0.0.1, -ip.bind=127.0.0.1, -s3.ip.bind=0.0.0.0, -volume.max=0, -master.volumeSizeLimitMB=1024]
+          args: [server, -s3, -dir=/data, -ip=127.0.0.1, -ip.bind=127.0.0.1, -s3.ip.bind=0.0.0.0, -s3.port.iceberg=0, -volume.max=0, -master.volumeSizeLimitMB=1024]
           env:
             - name: AWS_ACCESS_KEY_ID
               valueFrom: {secretKeyRef: {name: mavex, key: AWS_ACCESS_KEY_ID}}

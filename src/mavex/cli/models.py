@@ -72,8 +72,11 @@ def _promote(home: Home, options: Namespace) -> None:
 
         with showing_progress():
             questions = _questions(home, options)
-            check_quality(home, registry, version, reconciler.baseline, questions)
-            check_serving(home, registry, version, questions)
+            verdicts = (
+                check_quality(home, registry, version, reconciler.baseline, questions),
+                check_serving(home, registry, version, questions),
+            )
+        print(*(line for verdict in verdicts for line in verdict.lines()), sep="\n", file=sys.stderr)
     _report(reconciler.promote(version, operator(), options.reason, override=options.override), options)
 
 

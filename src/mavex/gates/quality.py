@@ -99,7 +99,10 @@ def _calibration(challenger: Scored, champion: Scored, margin: float) -> Check:
 
 
 def _interval(differences: Array, error_rate: float) -> tuple[float, float, float]:
-    """The mean and its paired t interval, in points."""
-    mean = 100 * float(differences.mean())
-    half = 100 * float(stats.sem(differences) * stats.t.isf(error_rate / 2, len(differences) - 1))
-    return mean, mean - half, mean + half
+    """The mean and its paired t interval, in points.
+
+    The interval counts one more win and one more loss. Where few answers differ it would otherwise be far too narrow.
+    """
+    padded = 100 * np.append(differences, [-1, 1])
+    half = stats.sem(padded) * stats.t.isf(error_rate / 2, len(padded) - 1)
+    return 100 * float(differences.mean()), float(padded.mean() - half), float(padded.mean() + half)

@@ -1,5 +1,7 @@
 """Runs Triton on a release, and moves it to another while it answers."""
 
+import fcntl
+import os
 import secrets
 import socket
 import subprocess
@@ -22,7 +24,7 @@ from mavex.server.deployment import RELEASE, deployment_folder
 from mavex.server.exposure import Exposure
 from mavex.server.probe import Probe, cause_in
 from mavex.server.repository import ENSEMBLES, MODELS, Repository
-from mavex.server.runtime import fetch_runtime
+from mavex.server.runtime import Runtime, fetch_runtime
 from mavex.server.supply import shared_folders
 from mavex.steps.prepare import prepare_networks
 from mavex.tether import tethered
@@ -119,10 +121,8 @@ def running_server(home: Home, version: str, ports: Ports, exposure: Exposure = 
     ]
     environment = runtime.environment | SINGLE_THREADED_BLAS | home.environment | {progress.CHANNEL: ""}
     try:
-        # Triton gets relative paths: its Python backend puts them into a shell command without quoting them.
-        with tempfile.TemporaryDirectory(prefix="mavex-triton-") as folder:
-            Path(folder, "server").symlink_to(runtime.server)
-            server = Server(home, Path(folder), exposure, ports)
+        with _working_folder(runtime) as folder:
+            server = Server(home, folder, exposure, ports)
             server.stage(version)
             with tethered(command, environment, server.log, server.folder) as server.process:
                 server.await_answer()
@@ -130,6 +130,20 @@ def running_server(home: Home, version: str, ports: Ports, exposure: Exposure = 
     finally:
         for left in Path("/dev/shm").glob(f"{region}*"):  # by a member that crashed
             left.unlink(missing_ok=True)
+
+
+@contextmanager
+def _working_folder(runtime: Runtime) -> Iterator[Path]:
+    """Triton gets relative paths: its Python backend puts them into a shell command without quoting them."""
+    with tempfile.TemporaryDirectory(prefix="mavex-triton-") as folder:
+        Path(folder, "server").symlink_to(runtime.server)
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            # systemd deletes old temporary files unless their folder is locked, and Triton would unload those models.
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield Path(folder)
+        finally:
+            os.close(descriptor)
 
 
 def claim(ports: Ports, host: str) -> Ports:

@@ -59,7 +59,7 @@ def fetch_runtime(home: Home) -> Runtime:
         )
     # An image installs it while it is built, outside the home, which starts empty.
     parent = Path(os.environ.get("MAVEX_TRITON") or home.cache)
-    return Runtime(build_once(parent / f"triton-{digest(PACKAGES, sys.executable, PYTHON)}", _build))
+    return Runtime(build_once(parent / f"triton-{digest(PACKAGES, sys.prefix, PYTHON)}", _build))
 
 
 def _build(folder: Path) -> None:

@@ -11,9 +11,16 @@ from mavex.server.deployment import RELEASE, Identity, deployment_folder
 
 
 def pull_release(home: Home, release: Identity) -> Path:
-    if not home.store.pull(folder := deployment_folder(home, release.version)):
-        raise MavexError(f"release {release.version} is missing from the store; run `mavex models promote champion`")
-    verify(folder / RELEASE, release)
+    folder = deployment_folder(home, release.version)
+    try:
+        verify(folder / RELEASE, release)
+    except MavexError:
+        home.store.forget(folder)
+        if not home.store.pull(folder):
+            raise MavexError(
+                f"the store lacks release {release.version}; run `mavex models promote champion`"
+            ) from None
+        verify(folder / RELEASE, release)
     return folder / RELEASE
 
 

@@ -4,7 +4,7 @@ from mavex.errors import MavexError
 from mavex.gates.verdict import standing_verdicts
 from mavex.home import Home
 from mavex.lifecycle.parts import fetch_release
-from mavex.lifecycle.reconciler import OvertakenError, Reconciler
+from mavex.lifecycle.reconciler import Reconciler
 from mavex.registry import CHALLENGER, CHAMPION, Registry
 from mavex.release import read_release
 
@@ -26,22 +26,20 @@ def nominate(home: Home, registry: Registry, version: str) -> str:
     baseline, objections = reconciler.baseline, reconciler.objections(release)
     if baseline and registry.is_starter(version):
         return f"Release {version} comes from the starter set, and challenges nothing."
-    if not all(verdict.ran for verdict in standing_verdicts(home, release, baseline).values()):
-        raise MavexError(f"release {version} stays out: {'; '.join(objections)}")
+    verdicts = standing_verdicts(home, release, baseline)
+    if "quality" not in verdicts:
+        raise MavexError(f"release {version} stays out: the champion changed during the run; run again")
+    if not all(verdict.ran for verdict in verdicts.values()):
+        remedy = f"Mend that and run again, or: mavex models promote {version} --override --reason TEXT"
+        raise MavexError(f"release {version} stays out: {'; '.join(objections)}. {remedy}")
     if "refuse" in objections.values():
         return f"Release {version} stays out: {'; '.join(objections)}."
     settings = read_release(fetch_release(home, registry, version)).recipe.config.release
     vacant = not baseline if reconciler.record else registry.aliases().get(CHAMPION, version) == version
     # A release that has been live was taken out by someone, and does not come back by itself.
     if vacant or (settings.promotion == "automatic" and not objections and not reconciler.was_live(release)):
-        try:
-            reconciler.promote(version, PIPELINE, "there was no champion" if vacant else "it passed both gates")
-            return f"Release {version} is the champion. Running servers take it; start one with: mavex serve"
-        except OvertakenError:
-            return f"Release {version} stays out: the record changed meanwhile. Next: {_promote(version)} --data DIR"
+        reconciler.promote(version, PIPELINE, "there was no champion" if vacant else "it passed both gates")
+        return f"Release {version} is the champion. Running servers take it; start one with: mavex serve"
     registry.set_alias(CHALLENGER, version)
-    return f"Release {version} is the challenger. Next: {_promote(version)}{' --reason TEXT' if objections else ''}"
-
-
-def _promote(version: str) -> str:
-    return f"mavex models promote {version}"
+    needs = " --reason TEXT" if objections else ""
+    return f"Release {version} is the challenger. Next: mavex models promote {version}{needs}"

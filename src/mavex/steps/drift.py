@@ -1,5 +1,6 @@
 """Records what a release's data was like, and compares new questions and logged requests with the champion's."""
 
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +9,7 @@ import msgspec
 
 from mavex.digests import digest, digest_file
 from mavex.drift import FORMAT, Drift, Profile, measure_shifts, profile_path
+from mavex.errors import MavexError
 from mavex.home import Home
 from mavex.observations import Observation, observe
 from mavex.records import Question, in_split
@@ -17,7 +19,7 @@ from mavex.server.request_log import read_requests
 from mavex.server.supply import pull_release
 from mavex.stored import read_record
 
-PROFILE_QUESTIONS = 1000
+PROFILE_QUESTIONS = 500
 # If the champion's recipe is not the run's, each of these goes through its generators.
 NEW_QUESTIONS = 300
 
@@ -38,10 +40,11 @@ def measure_drift(home: Home, questions: Sequence[Question]) -> list[Drift]:
     if not ((record := current(home)) and (profile := read_profile(home, record.live))):
         return []
     new = [question for key, question in _by_key(questions).items() if key not in profile.questions][:NEW_QUESTIONS]
-    samples = {
-        "new questions": _observe(home, pull_release(home, record.live), new) if new else [],
-        "logged requests": read_requests(home, record.live.version),
-    }
+    samples = {"logged requests": read_requests(home, record.live.version)}
+    try:
+        samples["new questions"] = _observe(home, pull_release(home, record.live), new) if new else []
+    except MavexError as error:  # the quality gate reports a champion that cannot be scored
+        print(f"The drift of new questions is not measured: {error}", file=sys.stderr)
     return [
         Drift(name, record.live.version, len(sample), measure_shifts(profile.sample, sample))
         for name, sample in samples.items()

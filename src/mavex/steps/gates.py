@@ -84,7 +84,9 @@ def _score(home: Home, folder: Path, questions: Sequence[Question]) -> quality.S
 def _serving_checks(home: Home, folder: Path, version: str, asked: Sequence[Question]) -> Iterator[Check]:
     answerer = Answerer(folder, version)
     recipe = answerer.release.recipe
-    offline = answerer.answer(compute_cases(home, at_local_precision(home, recipe), asked))
+    # A server knows neither a question's split nor its photo's id, which offline keep a generator or an example out.
+    anonymous = [structs.replace(question, origin="", image_id=None) for question in asked]
+    offline = answerer.answer(compute_cases(home, at_local_precision(home, recipe), anonymous))
     served, seconds = [], []
     with running_server(home, version, Ports()) as server, Client(server.url, tls=False) as client:
         for question in progress.track("Serving gate", asked):
