@@ -91,3 +91,9 @@ def test_documents_are_read_beside_articles_and_keep_their_own_name(retrieve, st
     assert [(item.text, item.reference) for item in evidence if item.source == "documents"] == [
         ("Our cat: This animal makes a meow sound when hungry.", "documents/pets.md#line=3")
     ]
+
+
+def test_a_general_noun_is_searched_for_as_what_the_photo_shows(retrieve):
+    knowledge = retrieve("motorcycle_left.png", replace(PROPOSAL, question="Who rides this vehicle?"))
+    assert "motorcycle" in knowledge.phrases[-1].queries
+    assert "meow motorcycle" in knowledge.candidates[0].queries

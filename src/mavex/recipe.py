@@ -7,7 +7,7 @@ from mavex.config import Config
 from mavex.digests import digest
 from mavex.records import SOLVED, Question
 
-KNOWLEDGE_FORMAT = 2
+KNOWLEDGE_FORMAT = 3
 RETRIEVAL_MODELS = ("owlvit", "siglip", "minilm", "spacy")
 
 

@@ -17,7 +17,7 @@ from mavex.recent import Recent
 from mavex.records import Array, LinkedObject
 from mavex.retrieval.phrases import Phrase
 from mavex.retrieval.settings import RetrievalSettings
-from mavex.retrieval.vocabulary import OBJECTS, attributes_of
+from mavex.retrieval.vocabulary import KINDS, OBJECTS, VAGUE, attributes_of
 
 VISION, TEXT = Network("owlvit", "OwlVitVision", "int8"), Network("owlvit", "OwlVitText")
 TEXT_LENGTH = 16
@@ -79,15 +79,19 @@ class Linker:
         return np.stack(self._texts.get_all(texts, compute))
 
     def _link(self, regions: Regions, phrase: Phrase, scores: Array, known: Array) -> Link:
-        threshold = self._settings.link_threshold
-        if phrase.head:
+        """`scores` [region] are for the phrase's head, and `known` [region, object] for `OBJECTS`."""
+        threshold, names = self._settings.link_threshold, OBJECTS
+        if phrase.points and (kinds := KINDS.get(phrase.head)):
+            names, known = list(kinds.values()), regions.scores(self.embed(list(kinds)))
+            scores = known.max(axis=1)
+        if phrase.head and not (phrase.points and phrase.head in VAGUE):
             rows = _distinct(regions.boxes, scores, scores > threshold, self._settings.regions_per_phrase)
         else:  # a bare "this" is the most prominent thing in the photo
             scores = known.max(axis=1)
             rows = _distinct(regions.boxes, scores * _area(regions.boxes), (scores > threshold) & phrase.points, 1)
         objects = []
         for row in rows:
-            name = OBJECTS[known[row].argmax()] if phrase.points and known[row].max() >= scores[row] else phrase.head
+            name = names[known[row].argmax()] if phrase.points and known[row].max() >= scores[row] else phrase.head
             left, top, right, bottom = (round(float(edge), 3) for edge in regions.boxes[row])
             attribute = self._attribute(regions.vectors[row], name)
             objects.append(LinkedObject(name, attribute, (left, top, right, bottom), float(scores[row])))

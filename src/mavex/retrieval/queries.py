@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from mavex.records import LinkedObject
 from mavex.retrieval.phrases import Phrase
+from mavex.retrieval.vocabulary import KINDS
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,13 @@ def question_queries(phrase: Phrase, objects: Sequence[LinkedObject], limit: int
     """The head, what the photo shows it to be, and the head as the question and the photo describe it."""
     seen = [Query(linked.name) for linked in objects[:1]]
     return _first([Query(phrase.head), *seen, Query(phrase.described, narrow=True), *_grounded(objects)], limit)
+
+
+def topic_of(phrases: Sequence[Phrase], objects: Sequence[Sequence[LinkedObject]]) -> str:
+    """What the question is about: what "this animal" turned out to be, its first noun, or what "this" is."""
+    linked = [(phrase, own[0].name) for phrase, own in zip(phrases, objects, strict=True) if own]
+    kinds = [name for phrase, name in linked if phrase.points and phrase.head in KINDS]
+    return next(filter(None, [*kinds, *(phrase.head for phrase in phrases), *(name for _, name in linked)]), "")
 
 
 def answer_queries(phrase: Phrase, objects: Sequence[LinkedObject], topic: str, limit: int) -> list[Query]:

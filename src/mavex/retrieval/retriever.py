@@ -8,12 +8,12 @@ import spacy
 from mavex.answers import Evidence
 from mavex.inference.engine import Engine
 from mavex.inference.pretrained import Models
-from mavex.knowledge.documents import DOCUMENTS
 from mavex.knowledge.image_pool import ImagePool
 from mavex.knowledge.snapshot import index_folder
 from mavex.knowledge.text_index import TextIndex
 from mavex.photos import Photo
 from mavex.records import (
+    DOCUMENTS,
     IMAGES,
     TEXT_SOURCES,
     Array,
@@ -29,7 +29,7 @@ from mavex.retrieval.linking import Link, Linker
 from mavex.retrieval.matching import WordVectors, match
 from mavex.retrieval.phrases import answer_phrase, question_phrases
 from mavex.retrieval.pool import select_pool
-from mavex.retrieval.queries import Query, answer_queries, question_queries
+from mavex.retrieval.queries import Query, answer_queries, question_queries, topic_of
 from mavex.retrieval.search import HitStore, Sentence, TextSearch
 from mavex.retrieval.settings import RetrievalSettings
 from mavex.retrieval.statements import to_statement
@@ -67,7 +67,7 @@ class Retriever:
             question_queries(phrase, link.objects, settings.queries_per_phrase)
             for phrase, link in zip(asked, asked_links, strict=True)
         ]
-        topic = next(filter(None, [*(phrase.head for phrase in asked), *(own[0].text for own in queries if own)]), "")
+        topic = topic_of(asked, [link.objects for link in asked_links])
         queries += [
             answer_queries(phrase, link.objects, topic, settings.queries_per_phrase)
             for phrase, link in zip(answered, answer_links, strict=True)
