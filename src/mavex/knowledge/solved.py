@@ -37,6 +37,7 @@ class _Line(msgspec.Struct):
     answers: tuple[str, ...] = ()
     raw_answers: tuple[str, ...] = ()
     direct_answers: tuple[str, ...] = ()
+    reference: str = ""
 
 
 class _Example(msgspec.Struct, frozen=True, array_like=True):
@@ -62,8 +63,8 @@ def read_examples(files: Sequence[Path]) -> list[_Example]:
             counts = Counter(map(key_of, given))
             spellings = {key_of(text): text for text, _ in reversed(Counter(given).most_common())}
             answers = {key: (spellings[key], min(1.0, 3 * count / len(given))) for key, count in counts.items()}
-            question, reference = " ".join(line.question.split()), f"{FOLDER}/{path.name}#line={number}"
-            examples.append(_Example(question, reference, line.image_id, answers))
+            reference = line.reference or f"{FOLDER}/{path.name}#line={number}"
+            examples.append(_Example(" ".join(line.question.split()), reference, line.image_id, answers))
     if not examples:
         raise MavexError(f"no solved example was found in {', '.join(map(str, files))}")
     return examples
