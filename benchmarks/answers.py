@@ -117,7 +117,7 @@ def _time_commands(subject: Subject, server: Server, client: Client, asked: Aske
 @contextmanager
 def _serving(subject: Subject) -> Iterator[tuple[Server, Client]]:
     start = time.perf_counter()
-    with running_server(subject.home, subject.version, Ports()) as server, Client(server.url) as client:
+    with running_server(subject.home, subject.version, Ports()) as server, Client(server.url, tls=False) as client:
         row("Server start to first answer", f"{time.perf_counter() - start:.1f} s")
         yield server, client
 

@@ -4,18 +4,22 @@ import argparse
 from pathlib import Path
 
 import answers
+import given
 import growth
 import pipeline
 import precision
 import ranking
+import soak
 from subject import Subject
 
 PARTS = {
     "answers": answers.time_answers,
     "peers": answers.time_peers,
     "load": answers.time_load,
+    "soak": soak.soak,
     "ranking": ranking.time_ranking,
     "precision": precision.score_precision,
+    "given": given.score_given,
     "growth": growth.time_growth,
     "pipeline": pipeline.time_pipeline,
 }
