@@ -22,6 +22,9 @@ CAVEAT = (
     "on test questions. Compare only with scores that have the same advantage."
 )
 
+PUBLIC = ("okvqa", "aokvqa")
+OWN_CAVEAT = "The generators were trained on public photos, COCO's among them, and may have seen any published photo."
+
 
 class Score(Struct, frozen=True):
     """A mean in points, with its 95% bootstrap interval."""
@@ -43,6 +46,17 @@ class Slice(Struct, frozen=True):
     questions: int
     accuracy: Score
     gain: Score
+
+
+class Ablation(Struct, frozen=True):
+    """A variant's accuracy and how far the whole system leads it, paired; then the same under the paper's rule."""
+
+    table: str
+    name: str
+    accuracy: Score
+    lead: Score
+    paper_rule: Score
+    paper_rule_lead: Score
 
 
 class Report(Struct, frozen=True):
@@ -73,6 +87,7 @@ class Report(Struct, frozen=True):
     reliability: list[tuple[float, float]]
     risk_coverage: list[tuple[float, float]]
     caveat: str
+    ablations: list[Ablation] = []
 
 
 class Change(Struct, frozen=True):
@@ -134,7 +149,7 @@ def build_report(
             (round(len(own) / len(rows), 4), _mean(1 - chosen[own]))
             for own in accumulate(_bins(-estimates, 2 * BINS), np.append)
         ],
-        caveat=CAVEAT,
+        caveat=CAVEAT if any(one.origin.partition("/")[0] in PUBLIC for one in questions) else OWN_CAVEAT,
     ), changes
 
 

@@ -49,4 +49,9 @@ def report_lines(report: "Report") -> Iterator[str]:
     yield f"  Calibration error    {report.calibration_error:.3f}"
     accuracy = "" if report.confident_accuracy is None else f", at accuracy {report.confident_accuracy:.1f}"
     yield f"  Confident            {report.confident_share:.0%} of answers{accuracy}"
+    for table in dict.fromkeys(row.table for row in report.ablations):
+        yield f"{table}: accuracy, and the whole system's lead"
+        for row in report.ablations:
+            if row.table == table:
+                yield f"  {row.name:<50}  {row.accuracy}  {row.lead}"
     yield report.caveat

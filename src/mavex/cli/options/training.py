@@ -10,10 +10,13 @@ def add_commands(commands: Commands) -> None:
 
     run = commands.add_parser("run", parents=[READS], help="run the training pipeline on this machine")
     run.add_argument("--config", type=Path, metavar="FILE", help="YAML settings, on top of the preset")
-    run.add_argument("--preset", choices=("default", "paper"), default="default")
+    run.add_argument("--preset", choices=("default", "paper", "tuned"), default="default")
 
     evaluate = commands.add_parser("evaluate", parents=[READS], help="score a release and write the report")
     evaluate.add_argument(
         "version", nargs="?", default="champion", metavar="VERSION", help="or an alias; default champion"
     )
     evaluate.add_argument("--split", choices=("test", "calibration"), default="test")
+    evaluate.add_argument(
+        "--ablations", action="store_true", help="also train and score variants of the release; slow the first time"
+    )
