@@ -97,7 +97,9 @@ def send(client: triton.InferenceServerClient, request: Request) -> tuple[str, s
     try:
         client.infer(request.ensemble, inputs, client_timeout=request.timeout)
     except InferenceServerException as error:
-        return request.expected, error.status().removeprefix("StatusCode.")
+        if (ending := error.status().removeprefix("StatusCode.")) != request.expected:
+            row(f"Unexpected, for {request.tensors['QUESTION'][:60]!r}", error.message())
+        return request.expected, ending
     return request.expected, OK
 
 
