@@ -70,7 +70,10 @@ def _good(tensors: dict[str, bytes], asked: Asked, chance: random.Random) -> Req
         Request(tensors),
         Request(tensors | {"QUESTION": chance.choice(odd).encode()}),
         Request(tensors, ensemble="candidate_generator"),
-        Request(tensors | {"CANDIDATES": json.dumps(asked.answers[:20]).encode()}, ensemble="answer_validator"),
+        Request(
+            tensors | {"CANDIDATES": json.dumps([text for text in asked.answers if text.strip()][:20]).encode()},
+            ensemble="answer_validator",
+        ),
     ]
     return chance.choices(kinds, weights=[7, 1, 1, 1])[0]
 

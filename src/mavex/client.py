@@ -90,7 +90,7 @@ class Client:
 
     def _infer(self, ensemble: str, photo: PhotoSource, question: str, candidates: Sequence[str] = ()) -> Any:
         with _typed_errors(self._url):
-            return self._triton.infer(ensemble, _inputs(photo, question, candidates), client_timeout=self._timeout)
+            return self._triton.infer(ensemble, _inputs(photo, question, candidates), **_timeouts(self._timeout))
 
 
 class AsyncClient:
@@ -123,13 +123,18 @@ class AsyncClient:
     async def _infer(self, ensemble: str, photo: PhotoSource, question: str, candidates: Sequence[str] = ()) -> Any:
         inputs = await asyncio.to_thread(_inputs, photo, question, candidates)
         with _typed_errors(self._url):
-            return await self._triton.infer(ensemble, inputs, client_timeout=self._timeout)
+            return await self._triton.infer(ensemble, inputs, **_timeouts(self._timeout))
 
 
 def _address(url: str) -> str:
     if url.startswith(("http://", "https://", "grpc://")):
         raise MavexError(f"give the server as HOST:PORT, with its gRPC port, not as {url}")
     return url
+
+
+def _timeouts(seconds: float) -> dict[str, float]:
+    """The server is told too: an ensemble learns that its caller has gone only between steps, not while it waits."""
+    return {"client_timeout": seconds, "timeout": max(round(seconds * 1e6), 1)}
 
 
 def _credentials(tls: Tls | Literal[False] | None) -> Any:
@@ -195,7 +200,7 @@ def _typed_errors(url: str) -> Iterator[None]:
             raise InvalidInputError(
                 message.split("', ", 1)[-1] if message.startswith("in ensemble") else message
             ) from None
-        if status == "DEADLINE_EXCEEDED":
+        if status == "DEADLINE_EXCEEDED" or "timeout expired" in message:
             raise TimedOutError(f"no answer from {url} in time; ask again, or allow a longer timeout") from None
         if status == "UNAVAILABLE" and "queue size" in message:
             raise OverloadedError(f"the server at {url} is overloaded; ask again later") from None
