@@ -1,0 +1,261 @@
+"""The pipeline and a server on real MinIO, Redis and MLflow. Each task, and the server, starts with an empty home.
+
+The tests tell one story, in order, under steady gRPC load. BLIP is the only generator.
+"""
+
+import json
+import re
+import shutil
+import signal
+import subprocess
+import threading
+import time
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+import psutil
+import pytest
+import tritonclient.grpc as triton
+import urllib3
+from commands import mavex, start
+from msgspec.structs import replace
+from prometheus_client.parser import text_string_to_metric_families
+from releases import give_verdicts, register_variant
+from tritonclient.utils import InferenceServerException
+
+from mavex import Client, MavexError, Tls, UnavailableError
+from mavex.config import load_config
+from mavex.data.starter import starter_folder, starter_photo
+from mavex.drift import profile_path
+from mavex.home import Home
+from mavex.lifecycle.parts import fetch_release
+from mavex.lifecycle.reconciler import Reconciler
+from mavex.lifecycle.status import read_status
+from mavex.registry import Registry
+from mavex.release import read_release
+from mavex.server.exposure import Exposure
+from mavex.steps.drift import measure_drift
+from mavex.steps.prepare import fetch_models
+
+CAT, QUESTION = starter_photo("chelsea.png"), "What sound does this pet make?"
+# What each release's answers look like: its generators set the number of candidates, and its validator `confident`.
+MARKS = {"2": (5, True), "3": (2, False)}
+
+
+@pytest.fixture(scope="module")
+def site(new_site, new_home, services, tmp_path_factory):
+    """The bucket gets the pretrained models from a home that has them, as from an earlier run."""
+    folder, at, seed = tmp_path_factory.mktemp("cluster"), new_site(), new_home()
+    (config := folder / "config.yaml").write_text("{candidates: {extra_generators: []}, training: {epochs: 2}}")
+    fetch_models(at(seed.root), load_config(config))
+    for path in (starter := starter_folder(seed)).rglob("*.*"):
+        services.s3.fput_object("mavex", f"starter/{path.relative_to(starter)}", str(path))
+    (folder / "tasks").mkdir()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MAVEX_TASK_HOMES", str(folder / "tasks"))
+        patch.setenv("MAVEX_TRITON", str(Home.from_environment().cache))  # in a container, the image has it
+        run = mavex(at(folder / "starter"), "run", "--data=s3://mavex/starter", "--config", config, "--json")
+        yield SimpleNamespace(folder=folder, at=at, operator=at(folder / "operator"), outcome=json.loads(run.stdout))
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="module")
+def certificates(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tls")
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1"
+    for name in ("server", "caller", "stranger"):
+        own = f"-subj /CN={name} -addext subjectAltName=IP:127.0.0.1 -out {name}.crt -keyout {name}.key"
+        subprocess.run(f"{command} {own}".split(), cwd=folder, check=True, capture_output=True)
+    return lambda name: (folder / f"{name}.crt", folder / f"{name}.key")
+
+
+@contextmanager
+def serving(home, certificates):
+    (certificate, key), (caller, _) = certificates("server"), certificates("caller")
+    flags = [f"--tls-certificate={certificate}", f"--tls-key={key}", f"--tls-client-ca={caller}", "--log-requests"]
+    with start(home, "serve", *flags, *(f"--{name}-port=0" for name in ("grpc", "http", "metrics"))) as process:
+        try:
+            line = re.match(
+                r"Serving release (\d+) .* (\S+) \(HTTP on (\d+), metrics on (\d+)", process.stdout.readline()
+            )
+            assert line, process.stderr.read()
+            with Client(line[2], tls=Tls(certificate, *certificates("caller"))) as client:
+                yield SimpleNamespace(
+                    client=client, pid=process.pid, release=line[1], url=line[2], http=line[3], metrics=line[4]
+                )
+        finally:
+            process.send_signal(signal.SIGTERM)
+    assert process.returncode == 0
+
+
+@pytest.fixture(scope="class")
+def server(site, certificates):
+    with serving(site.at(site.folder / "replica"), certificates) as running:
+        yield running
+
+
+@contextmanager
+def steady_load(server):
+    """Yields the answers so far. Afterwards no call may have failed, and no answer may mix two releases."""
+    answers, failures, stopped = [], [], threading.Event()
+
+    def call():
+        while not stopped.wait(0.2):
+            try:
+                answers.append(server.client.ask(CAT, QUESTION))
+            except MavexError as error:
+                failures.append(error)
+
+    callers = [threading.Thread(target=call) for _ in range(2)]
+    for caller in callers:
+        caller.start()
+    try:
+        until(lambda: answers or failures)
+        yield answers
+    finally:
+        stopped.set()
+        for caller in callers:
+            caller.join()
+    assert failures == []
+    assert all((len(one.candidates), one.confident) == MARKS[one.release] for one in answers if one.release != "1")
+    assert all(len(one.candidates) == 5 for one in answers if one.release == "1")
+
+
+def until(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.5)
+
+
+def promote(site, version, **override):
+    Reconciler(site.operator, Registry(site.operator)).promote(version, "test", **override)
+
+
+def members(server):
+    """Each member's process, by name."""
+    stubs = [
+        one
+        for one in psutil.Process(server.pid).children(recursive=True)
+        if "stub" in one.name() + str(one.cmdline()[:1])
+    ]
+    return {re.search(r"models/([\w-]+)", " ".join(stub.cmdline()))[1]: stub.pid for stub in stubs}
+
+
+def metrics(server):
+    text = urllib3.request("GET", f"http://127.0.0.1:{server.metrics}/metrics").data.decode()
+    samples = [sample for family in text_string_to_metric_families(text) for sample in family.samples]
+    return {(sample.name, *sample.labels.values()): sample.value for sample in samples}
+
+
+def test_the_pipeline_leaves_everything_in_the_services(site):
+    assert [site.outcome[key] for key in ("release", "alias", "proposed", "retrieved")] == ["1", "champion", 17, 17]
+    assert site.outcome["verdicts"][1]["result"] == "pass"
+    assert [path.name for path in (site.folder / "starter").iterdir()] == ["runs"]
+    assert list((site.folder / "tasks").iterdir()) == []
+
+
+class TestOneServer:
+    def test_only_a_caller_with_a_trusted_certificate_is_answered(self, server, certificates):
+        assert server.client.ask(CAT, QUESTION).release == "1"
+        ca = certificates("server")[0]
+        for tls in (False, Tls(ca), Tls(ca, *certificates("stranger"))):
+            with Client(server.url, timeout=10, tls=tls) as client, pytest.raises(UnavailableError):
+                client.ask(CAT, QUESTION)
+
+    def test_a_caller_cannot_control_the_server(self, server, certificates):
+        certificate, key = map(str, certificates("caller"))
+        tls = {
+            "root_certificates": str(certificates("server")[0]),
+            "private_key": key,
+            "certificate_chain": certificate,
+        }
+        with triton.InferenceServerClient(server.url, ssl=True, **tls) as plain:
+            for control in (plain.load_model, plain.unload_model):
+                with pytest.raises(InferenceServerException, match="not allowed"):
+                    control("mavex")
+            for control in (plain.get_log_settings, plain.get_trace_settings, plain.get_system_shared_memory_status):
+                with pytest.raises(InferenceServerException, match="restricted"):
+                    control()
+        for path in ("repository/models/mavex/unload", "logging"):
+            assert urllib3.request("POST", f"http://127.0.0.1:{server.http}/v2/{path}", json={}).status >= 400
+        assert server.client.propose(CAT, QUESTION)
+
+    def test_promotion_and_rollback_fail_no_call_and_share_the_members_that_did_not_change(self, site, server):
+        home, before = site.operator, members(server)
+        first = read_release(folder := fetch_release(home, Registry(home), "1"))
+        fewer = replace(first.recipe.config, candidates=replace(first.recipe.config.candidates, count=2))
+        sure, unsure = (replace(first.calibration, threshold=threshold) for threshold in (0.0, 1.5))
+        assert register_variant(home, folder, calibration=sure) == "2"
+        assert register_variant(home, folder, calibration=unsure, recipe=replace(first.recipe, config=fewer)) == "3"
+        with steady_load(server) as answers:
+            promote(site, give_verdicts(home, "2"))
+            until(lambda: answers[-1].release == "2")
+            kept = dict(members(server).items() & before.items())
+            assert {name.partition("-")[0] for name in kept} >= {"propose", "retrieve"}
+            mavex(home, "models", "rollback")
+            until(lambda: answers[-1].release == "1")
+            promote(site, give_verdicts(home, "3"))
+            until(lambda: answers[-1].release == "3")
+            until(lambda: len(members(server)) == 4)
+        assert not members(server).keys() & before.keys()
+
+    def test_a_release_that_cannot_load_never_answers(self, site, server):
+        home = site.operator
+        corrupt = register_variant(home, fetch_release(home, Registry(home), "3"), weights=b"not weights")
+        with steady_load(server) as answers:
+            promote(site, corrupt, reason="to see what happens", override=True)
+            until(lambda: "serves 3, and the record names 4: release 4 did not load" in str(read_status(home)))
+            assert metrics(server)["mavex_behind_record",] == 1
+            mavex(home, "models", "rollback")
+            until(lambda: not read_status(home).disagreements)
+        assert {answer.release for answer in answers} == {"3"}
+
+    def test_metrics_and_the_request_log_tell_what_was_answered(self, site, server):
+        found = metrics(server)
+        assert [key for key in found if key[0] == "mavex_live_release"] == [("mavex_live_release", "3")]
+        assert found["mavex_abstentions_total", "3"] == found["mavex_answers_total", "3"] > 0
+        assert found["mavex_abstentions_total", "2"] == 0
+        assert found["nv_inference_request_success_total", "mavex", "1"] > 0
+        server.client.validate(CAT, "Qzx?", ["vbnq"])
+        until(
+            lambda: (
+                metrics(server)["mavex_misses_total", "3", "wikipedia"] > found["mavex_misses_total", "3", "wikipedia"]
+            ),
+            10,
+        )
+        home = site.operator  # release 3 was not made by a run, so it borrows the profile of release 1
+        old, new = (profile_path(home, Registry(home).identify(version).digest) for version in "13")
+        home.store.write(new, home.store.read(old))
+        until(lambda: measure_drift(home, []), 30)
+        assert [(drift.of, drift.release) for drift in measure_drift(site.operator, [])] == [("logged requests", "3")]
+
+    def test_with_the_services_down_serving_goes_on_and_promotion_refuses(self, site, server, services):
+        with steady_load(server) as answers:
+            try:
+                services.stop("minio", "redis")
+                assert "cannot use s3://" in mavex(site.operator, "models", "promote", "2", expect=1).stderr
+                until(lambda: metrics(server)["mavex_behind_record",] == 1)
+                services.stop("mlflow")
+            finally:
+                services.start("minio", "redis")
+            assert "cannot use the registry" in mavex(site.operator, "models", "promote", "2", expect=1).stderr
+            until(lambda: metrics(server)["mavex_behind_record",] == 0)
+        assert {(answer.release, answer.answer) for answer in answers} == {("3", answers[0].answer)}
+
+
+def test_a_new_replica_starts_on_the_release_rolled_back_to_without_the_registry(site, certificates, services):
+    shutil.rmtree(site.folder / "replica")
+    try:
+        with serving(site.at(site.folder / "new replica"), certificates) as server:
+            assert server.client.ask(CAT, QUESTION).release == "3"
+    finally:
+        services.start("mlflow")
+
+
+def test_beyond_loopback_a_server_needs_tls_and_a_client_ca(certificates):
+    for given in ((), certificates("server")):
+        with pytest.raises(MavexError, match="beyond loopback you must"):
+            Exposure("0.0.0.0", *given)
+    with pytest.raises(MavexError, match="key that matches"):
+        Exposure("0.0.0.0", certificates("server")[0], *reversed(certificates("caller")))
