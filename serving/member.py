@@ -9,6 +9,7 @@ import numpy as np
 import triton_python_backend_utils as backend
 
 from mavex.errors import InvalidInputError
+from mavex.heap import trim_now_and_then
 from mavex.server.deployment import RELEASE
 
 
@@ -35,6 +36,7 @@ def response(**outputs: bytes | float) -> Any:
 
 def respond(request: Any, handle: Callable[[Any], Any]) -> Any:
     """Bad input fails its own request as INVALID_ARGUMENT. An exception would fail the whole batch as INTERNAL."""
+    trim_now_and_then()
     if request.is_cancelled():
         return backend.InferenceResponse(
             error=backend.TritonError("the caller has gone", backend.TritonError.CANCELLED)

@@ -1,15 +1,17 @@
 """The real pipeline, Feast, MLflow and Triton on the starter set, through the commands. Nothing is mocked."""
 
 import asyncio
+import csv
 import io
 import json
 import re
 import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 
 import numpy as np
+import pillow_heif
 import psutil
 import pytest
 import tritonclient.grpc as triton
@@ -18,7 +20,7 @@ from mlflow import MlflowClient
 from PIL import Image
 from tritonclient.utils import InferenceServerException
 
-from mavex import AsyncClient, Client, InvalidInputError, UnavailableError
+from mavex import AsyncClient, Client, InvalidInputError, OverloadedError, TimedOutError
 from mavex.data.ingest import read_rows
 from mavex.data.starter import starter_folder, starter_photo
 from mavex.data.validation import validate
@@ -226,12 +228,37 @@ def test_overload_is_unavailable_and_passes(client):
     def propose(_):
         try:
             return client.propose(CAT, QUESTION)[0]
-        except UnavailableError:
+        except OverloadedError:
             return "unavailable"
 
     with ThreadPoolExecutor(60) as callers:
         assert set(callers.map(propose, range(60))) == {"meow", "unavailable"}
     assert propose(0) == "meow"
+
+
+def test_predict_streams_a_file_with_a_bad_row(home, url, tmp_path):
+    pillow_heif.from_pillow(Image.open(CAT)).save(tmp_path / "cat.jpg")  # HEIC, misnamed
+    (table := tmp_path / "asked.csv").write_text(f"image,question\nasked.csv,Why?\ncat.jpg,{QUESTION.upper()[:-1]}\n")
+    mavex(home, "predict", table, "--output", tmp_path / "out.csv", "--url", url)
+    bad, good = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
+    assert (bad["error"][:30], good["answer"]) == ("row 2: the photo is not a JPEG", "meow")
+
+
+def test_requests_whose_callers_have_gone_are_dropped(url, client):
+    def proposed():
+        with triton.InferenceServerClient(url) as plain:
+            members = plain.get_inference_statistics().model_stats
+        return sum(one.inference_stats.success.count for one in members if one.name.startswith("propose"))
+
+    def leave(_):
+        with Client(url, timeout=0.2) as hasty, suppress(TimedOutError):
+            hasty.ask(CAT.read_bytes(), QUESTION)
+
+    before = proposed()
+    with ThreadPoolExecutor(20) as callers:
+        list(callers.map(leave, range(20)))
+    client.propose(CAT, QUESTION)  # behind them in the queue
+    assert proposed() - before < 10
 
 
 def test_the_server_listens_on_loopback_only(server):

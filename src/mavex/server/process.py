@@ -120,6 +120,7 @@ def running_server(home: Home, version: str, ports: Ports, exposure: Exposure = 
         *(f"--{name}-port={port}" for name, port in vars(ports).items()),
     ]
     environment = runtime.environment | SINGLE_THREADED_BLAS | home.environment | {progress.CHANNEL: ""}
+    environment["MALLOC_ARENA_MAX"] = "2"  # or each of Triton's threads keeps the largest message that it has seen
     try:
         with _working_folder(runtime) as folder:
             server = Server(home, folder, exposure, ports)
