@@ -137,8 +137,9 @@ def test_rollbacks_go_back_step_by_step(home, run, models):
     models("rollback")
     assert state(home) == ("1", {"champion": "1"})
     assert "no previous release" in models("rollback", expect=1)
-    models("promote", "3")
-    assert state(home) == ("3", {"champion": "3", "previous": "1"})
+    assert "no verdict against release 1" in models("promote", "3", expect=1)  # only going back skips the gates
+    models("promote", "2")
+    assert state(home) == ("2", {"champion": "2", "previous": "1"})
 
 
 @everywhere

@@ -81,9 +81,11 @@ class Reconciler:
         if record and record.live == release:
             self._move_aliases()
             return record
-        if record and self.was_live(release):
-            if release != record.previous and int(release.version) > int(record.live.version):
-                return self._append("promote", release, record.live, who, reason)
+        if (
+            record
+            and self.was_live(release)
+            and (release == record.previous or int(release.version) < int(record.live.version))
+        ):
             # Further rollbacks go further back, not forward again to the release that is being withdrawn.
             before = next(entry.previous for entry in reversed(self.history) if entry.live == release)
             gone = before == record.live or self._was_removed(before)
@@ -100,7 +102,7 @@ class Reconciler:
         )
 
     def rollback(self, name: str | None, who: str, reason: str = "") -> Deployment:
-        """To a release that has been live, which needs no new verdicts."""
+        """To an earlier release that has been live, which needs no new verdicts."""
         release = self._registry.identify(name) if name else self.record and self.record.previous
         if not release:
             raise MavexError("there is no previous release; see `mavex models history`")

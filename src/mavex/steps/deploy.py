@@ -8,8 +8,6 @@ from mavex.lifecycle.reconciler import Reconciler
 from mavex.registry import CHALLENGER, CHAMPION, Registry
 from mavex.release import read_release
 
-__all__ = ["fetch_release", "nominate"]
-
 PIPELINE = "pipeline"
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-import numpy as np
 from msgspec import structs
 
 from mavex import progress
@@ -18,7 +17,6 @@ from mavex.gates.settings import QualitySettings
 from mavex.gates.verdict import FORMAT, Check, Gate, Verdict, worst, write_verdict
 from mavex.home import Home
 from mavex.lifecycle.parts import fetch_release
-from mavex.metric import soft_score
 from mavex.records import Question, digest_questions, in_split
 from mavex.registry import Registry
 from mavex.release import read_release
@@ -26,6 +24,7 @@ from mavex.server.deployment import Identity
 from mavex.server.process import Ports, running_server
 from mavex.steps.cases import at_local_precision, compute_cases
 from mavex.steps.drift import read_profile
+from mavex.steps.fit import label
 from mavex.steps.photos import read_photo
 from mavex.validator.answerer import Answerer
 
@@ -73,11 +72,7 @@ def _score(home: Home, folder: Path, questions: Sequence[Question]) -> quality.S
     answerer = Answerer(folder, "")
     release = answerer.release
     cases = compute_cases(home, at_local_precision(home, release.recipe), questions)
-    labels = [
-        np.array([soft_score(candidate.text, question) for candidate in case.proposal.candidates])
-        for question, case in zip(questions, cases, strict=True)
-    ]
-    signals = answerer.signals(cases)
+    signals, labels = answerer.signals(cases), label(questions, cases).labels
     return quality.cross_fit(questions, signals, labels, release.calibration, release.recipe.config.decision)
 
 
