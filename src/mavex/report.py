@@ -38,7 +38,7 @@ class Score(Struct, frozen=True):
         return cls(*(round(100 * float(value), 2) for value in (scores.mean(), *interval(scores.tolist()))))
 
     def __str__(self) -> str:
-        return f"{self.mean:.1f} ({self.low:.1f} to {self.high:.1f})"
+        return f"{self.mean:z.1f} ({self.low:z.1f} to {self.high:z.1f})"
 
 
 class Slice(Struct, frozen=True):
