@@ -1,6 +1,7 @@
 """The gates on made-up questions, with the real feature store, validator and registry."""
 
 import shutil
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
@@ -14,13 +15,15 @@ from mavex.gates import quality, serving
 from mavex.gates.settings import QualitySettings, ServingSettings
 from mavex.gates.verdict import read_verdicts, worst
 from mavex.home import Home
+from mavex.lifecycle.parts import fetch_release
 from mavex.recipe import Recipe
 from mavex.records import Question
 from mavex.registry import Registry
+from mavex.server.deployment import FORMAT, Deployment, append
 from mavex.shelf import KNOWLEDGE, PROPOSAL, Shelf
 from mavex.steps import fit
 from mavex.steps.cases import at_local_precision, load_cases
-from mavex.steps.drift import write_profile
+from mavex.steps.drift import measure_drift, write_profile
 from mavex.steps.gates import check_quality, check_serving
 from mavex.validator.answerer import Answerer
 from mavex.validator.settings import TrainingSettings
@@ -94,6 +97,16 @@ def test_a_gate_that_cannot_run_refuses(home, releases):
     ):
         assert (verdict.result, verdict.ran) == ("refuse", False)
         assert "missing" in verdict.reasons[0].detail
+
+
+def test_drift_is_measured_on_the_questions_that_the_champion_has_not_seen(home, releases):
+    champion, folder = releases["poor"], fetch_release(home, Registry(home), releases["poor"].version)
+    write_profile(home, folder, QUESTIONS[:100])
+    append(home, Deployment(FORMAT, 1, "promote", champion, None, "test", datetime.now(UTC), ""))
+    assert measure_drift(home, QUESTIONS[:100]) == []
+    (drift,) = measure_drift(home, [replace(one, answers=("other",)) for one in QUESTIONS])
+    assert (drift.of, drift.release, drift.count) == ("new questions", champion.version, 60)
+    assert [shift.mix for shift in drift.shifts if shift.drifted] == ["labels"]
 
 
 def test_no_answer_depends_on_its_own_label(home, releases):
