@@ -77,4 +77,4 @@ def test_an_ensemble_is_a_line_that_starts_at_the_bounded_member(name):
 
 def test_the_documented_schema_is_current():
     documented = json.loads((Path(__file__).parents[1] / "docs" / "answer.schema.json").read_text())
-    assert documented == msgspec.json.schema(Answer), "run `make generate`"
+    assert documented == json.loads(json.dumps(msgspec.json.schema(Answer))), "run `make generate`"
