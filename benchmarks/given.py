@@ -25,7 +25,7 @@ def score_given(subject: Subject) -> None:
 
         def score(place: int) -> tuple[float, ...]:
             question = questions[place]
-            candidates = given[int(question.id)]
+            candidates = [text for text in given[int(question.id)] if text.strip()]  # its vocabulary has a blank
             answer = client.validate(question.photo, question.text, candidates)
             scores = [soft_score(text, question) for text in candidates]
             if place % LONE_EVERY == 0 and 0 in scores:

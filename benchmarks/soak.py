@@ -46,13 +46,14 @@ class Request:
 
 
 def requests(subject: Subject) -> Iterator[Request]:
-    """Half are good, each with a photo that no cache holds. Of the rest, one in five has a caller who leaves."""
+    """A quarter are good, each with a photo that no cache holds. Of the rest, one in five has a caller who leaves."""
     chance = random.Random(0)
     training = [Asked(one.photo, one.text, one.answers) for one in in_split(subject.questions, "train")]
     for asked in chain(subject.paired(backwards=False), cycle(training)):
         good = {"IMAGE": _photo(asked, chance), "QUESTION": asked.text.encode()}
         yield _good(good, asked, chance)
-        yield Request(good, GONE, timeout=0.05) if chance.random() < 0.2 else _bad(good, chance)
+        for _ in range(3):
+            yield Request(good, GONE, timeout=0.05) if chance.random() < 0.2 else _bad(good, chance)
 
 
 def _photo(asked: Asked, chance: random.Random) -> bytes:
