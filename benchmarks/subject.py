@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from mavex.data.ingest import cap, read_rows
+from mavex.data.questions import read_questions
 from mavex.data.table import read_json_lines
-from mavex.data.validation import validate
 from mavex.home import Home
 from mavex.inference.engine import choose_engine
 from mavex.inference.pretrained import Models
@@ -40,7 +39,7 @@ class Subject:
 
     @cached_property
     def questions(self) -> list[Question]:
-        return cap(validate(read_rows(self.data), self.home.reports / "data-docs"), None)
+        return read_questions(self.home, self.data)
 
     def unseen(self) -> Iterator[Asked]:
         """Questions that no run has met, each about a new photo. Those that a `--limit` left out come first."""

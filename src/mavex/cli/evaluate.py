@@ -5,9 +5,8 @@ import msgspec
 from mavex.atomic import write_file
 from mavex.cli.bars import showing_progress
 from mavex.cli.printing import report_lines, show
-from mavex.data.ingest import cap, read_rows
 from mavex.data.location import data_folder
-from mavex.data.validation import validate
+from mavex.data.questions import read_questions
 from mavex.home import Home
 from mavex.lifecycle.parts import fetch_release
 from mavex.records import in_split
@@ -27,7 +26,7 @@ def main(options: Namespace) -> None:
     with showing_progress():
         data = data_folder(home, options.data)
         needed = {options.split, *(FITTED if options.ablations else ())}
-        questions = cap(validate(read_rows(data), home.reports / "data-docs", sorted(needed)), options.limit)
+        questions = read_questions(home, data, sorted(needed), options.limit)
         report, changes = evaluate_release(home, folder, in_split(questions, options.split))
         if options.ablations:
             ablations = run_ablations(home, read_release(folder).recipe, data, questions, options.split)

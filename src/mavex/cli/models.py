@@ -126,13 +126,10 @@ def _report(entry: Deployment, options: Namespace) -> None:
 
 
 def _questions(home: Home, options: Namespace) -> list[Question]:
-    from mavex.data.ingest import cap, read_rows
     from mavex.data.location import data_folder
-    from mavex.data.validation import validate
+    from mavex.data.questions import read_questions
 
-    return cap(
-        validate(read_rows(data_folder(home, options.data)), home.reports / "data-docs", ["calibration"]), options.limit
-    )
+    return read_questions(home, data_folder(home, options.data), ["calibration"], options.limit)
 
 
 ACTIONS: dict[str, Callable[[Home, Namespace], None]] = {
