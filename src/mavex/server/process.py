@@ -114,6 +114,7 @@ def running_server(home: Home, version: str, ports: Ports, exposure: Exposure = 
         f"--grpc-restricted-protocol={CLOSED}:admin={secret}",
         f"--http-restricted-api={CLOSED}:admin={secret}",
         "--exit-timeout-secs=10",
+        "--grpc-infer-allocation-pool-size=0",  # or each request object in the pool keeps its largest message
         f"--backend-config=python,shm-region-prefix-name={region}",
         *exposure.arguments,
         *(f"--{name}-address={HOST}" for name in ("http", "metrics")),
