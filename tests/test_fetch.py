@@ -3,12 +3,13 @@
 import gzip
 import io
 import json
+import signal
 import tarfile
 import threading
 import zipfile
 
 import pytest
-from commands import mavex
+from commands import mavex, start
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
@@ -50,10 +51,14 @@ def publish(starter):
 class Mirror:
     def __init__(self, files):
         self.files, self.ranges, self.cut_after = files, [], None
+        self.stalls, self.stalled, self.released = None, threading.Event(), threading.Event()
 
     @Request.application
     def __call__(self, request):
         self.ranges.append(request.headers.get("Range"))
+        if request.path[1:] == self.stalls:
+            self.stalled.set()
+            self.released.wait()
         if (content := self.files.get(request.path[1:])) is None:
             return Response(status=404)
         response = Response(content, mimetype="text/html" if content.startswith(b"<html") else "application/x-file")
@@ -70,6 +75,7 @@ def mirror(starter, monkeypatch):
     mirror.url = f"http://127.0.0.1:{server.port}"
     threading.Thread(target=server.serve_forever, args=(0.01,)).start()
     yield mirror
+    mirror.released.set()
     server.shutdown()
 
 
@@ -82,6 +88,20 @@ def test_a_fetched_folder_is_valid_and_has_no_question_about_a_test_photo(mirror
     assert (set(check.knowledge), check.knowledge["solved"]) == ({"wikipedia", "conceptnet", "solved"}, 9)
     assert fetch_data(data, ["okvqa", "aokvqa", "conceptnet", "wikipedia"], mirror=mirror.url) == Fetched()
     assert len(mirror.ranges) == len(mirror.files)
+
+
+def test_ctrl_c_ends_a_stalled_fetch_and_the_next_one_finishes_it(mirror, tmp_path):
+    mirror.stalls = f"{fetch.COCO}/val2017/{5:012}.jpg"
+    with start(Home(tmp_path), "data", "fetch", data := tmp_path / "new", "--mirror", mirror.url) as process:
+        try:
+            assert mirror.stalled.wait(60)
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=30)[1].endswith("mavex: stopped; finished work is kept\n")
+        finally:
+            process.kill()
+    mirror.stalls = None
+    fetch_data(data, ["okvqa", "aokvqa", "conceptnet"], mirror=mirror.url)
+    assert check_folder(data, tmp_path / "docs").problems == []
 
 
 @pytest.mark.parametrize("changed", [False, True])

@@ -3,6 +3,7 @@
 import tarfile
 import zipfile
 from collections.abc import Collection
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,6 @@ from mavex.data import aokvqa, okvqa
 from mavex.data.download import download
 from mavex.data.table import GZIP_ERRORS, Row, parse_json
 from mavex.errors import MavexError
-from mavex.workers import map_on
 
 OKVQA = "okvqa.allenai.org/static/data"
 AOKVQA = "prior-datasets.s3.us-east-2.amazonaws.com/aokvqa/aokvqa_v1p0.tar.gz"
@@ -108,11 +108,17 @@ class _Fetch:
             raise MavexError(f"{fault}; delete that file and run again")
         photos = [path for path in dict.fromkeys(Path(row.photo) for row in rows if row.photo) if not path.exists()]
 
-        def fetch(_: int, path: Path) -> Path:
+        def fetch(path: Path) -> Path:
             return download(self._session, f"{self._base}{COCO}/{path.parent.name}/{path.name}", path)
 
-        for _ in zip(progress.track(f"Photos of {name}", photos), map_on(range(TRANSFERS), fetch, photos), strict=True):
-            self.result.files += 1
+        with ThreadPool(TRANSFERS) as transfers:  # unlike an executor, it lets Ctrl-C end a stalled transfer
+            try:
+                for _ in zip(progress.track(f"Photos of {name}", photos), transfers.imap(fetch, photos), strict=True):
+                    self.result.files += 1
+            except MavexError:
+                transfers.terminate()
+                transfers.join()
+                raise
         solved = self._data / "text-only" / f"{name}-train.jsonl"
         if not list(solved.parent.glob(f"{solved.name}*")):
             examples = [
