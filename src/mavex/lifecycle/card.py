@@ -12,7 +12,7 @@ from mavex.home import Home
 from mavex.lifecycle.parts import fetch_release
 from mavex.registry import Registry, flatten
 from mavex.release import Lineage, read_release
-from mavex.report import CAVEAT
+from mavex.report import CAVEAT, OWN_CAVEAT
 
 # As their publishers state them.
 LICENCES = {
@@ -100,7 +100,7 @@ def describe(home: Home, registry: Registry, name: str) -> Card:
             Part(source, "index", digest, SOURCE_LICENCES.get(source, UNKNOWN))
             for source, digest in recipe.snapshot.items()
         ],
-        contamination=[CAVEAT, *memorised],
+        contamination=[OWN_CAVEAT, f"For scores on OK-VQA: {CAVEAT}", *memorised],
         figures={
             key: value for key, value in sorted(registry.metrics(identity.version).items()) if key.endswith(headline)
         },
