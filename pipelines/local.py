@@ -7,12 +7,12 @@ import time
 from pathlib import Path
 
 import msgspec
-from filelock import FileLock, Timeout
 
 from mavex.config import Config
 from mavex.errors import DISK_FULL, MavexError
 from mavex.home import Home
 from mavex.outcome import Outcome
+from mavex.run_lock import lock_runs
 from mavex.tether import tethered
 from mavex.workers import SINGLE_THREADED_BLAS
 
@@ -28,12 +28,7 @@ def pipeline_arguments(data: Path | str, config: Config, limit: int | None, star
 def run_pipeline(
     home: Home, data: Path | str, config: Config, limit: int | None = None, starter: bool = False
 ) -> Outcome:
-    home.runs.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(home.runs / ".lock").acquire(timeout=1)
-    except Timeout:
-        raise MavexError(f"another run is using {home.root}; wait for it, or set another MAVEX_HOME") from None
-    with lock:
+    with lock_runs(home):
         folder = Path(tempfile.mkdtemp(dir=home.runs, prefix=time.strftime("%Y%m%d-%H%M%S-")))
         (folder / ARGUMENTS).write_bytes(msgspec.json.encode(pipeline_arguments(data, config, limit, starter)))
         log, failure = folder / "pipeline.log", folder / "failure.txt"

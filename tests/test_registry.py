@@ -22,6 +22,7 @@ from mavex.lifecycle.status import read_status
 from mavex.recipe import Recipe
 from mavex.registry import Registry
 from mavex.release import MANIFEST, WEIGHTS, read_release
+from mavex.run_lock import lock_runs
 from mavex.server.deployment import RELEASE, deployment_folder, history, live_version
 from mavex.server.replicas import announce
 from mavex.steps.deploy import nominate
@@ -262,6 +263,13 @@ def test_clean_up_keeps_what_an_alias_or_a_server_needs(home, run, models):
     assert [home.store.holds(home.knowledge / name) for name in ("only-old", "served", "kept")] == [False, True, True]
     models("rollback")
     assert state(home) == ("5", {"champion": "5", "mine": "3"})
+
+
+def test_clean_up_is_refused_during_a_run(home, run, models):
+    run(b"a")
+    with lock_runs(home):
+        assert "another run" in models("clean", expect=1)
+    assert "nothing to remove" in models("clean")
 
 
 def test_the_card_has_lineage_licences_contamination_and_verdicts(home, run, models):

@@ -112,8 +112,10 @@ def _reconcile(home: Home, options: Namespace) -> None:
 
 def _clean(home: Home, options: Namespace) -> None:
     from mavex.lifecycle.cleanup import clean
+    from mavex.run_lock import lock_runs
 
-    done = clean(home, _open(home)[0], options.keep, operator(), dry_run=options.dry_run)
+    with lock_runs(home):  # a run may be reusing an index that no kept release needs
+        done = clean(home, _open(home)[0], options.keep, operator(), dry_run=options.dry_run)
     gone = [*(f"release {version}" for version in done.releases), *done.folders]
     lines = [f"{'Would remove' if options.dry_run else 'Removed'} {name}" for name in gone]
     show(done, lines or ["There is nothing to remove."], options.json)

@@ -1,0 +1,14 @@
+"""Keeps runs and clean-ups in one home from working at the same time."""
+
+from filelock import AcquireReturnProxy, FileLock, Timeout
+
+from mavex.errors import MavexError
+from mavex.home import Home
+
+
+def lock_runs(home: Home) -> AcquireReturnProxy:
+    home.runs.mkdir(parents=True, exist_ok=True)
+    try:
+        return FileLock(home.runs / ".lock").acquire(timeout=1)
+    except Timeout:
+        raise MavexError(f"another run or a clean-up is using {home.root}; wait for it to end") from None
