@@ -9,7 +9,7 @@ from mavex.inference.settings import InferenceSettings
 from mavex.metric import benchmark_score, soft_score
 from mavex.records import in_split
 from mavex.report import Score
-from mavex.steps.cases import at_local_precision, compute_cases
+from mavex.steps.cases import compute_cases
 from mavex.validator.answerer import Answerer
 
 
@@ -17,7 +17,7 @@ def score_precision(subject: Subject) -> None:
     questions, answerer = in_split(subject.questions, "calibration"), Answerer(subject.folder, subject.version)
     reference = replace(subject.recipe.config, inference=InferenceSettings("torch", "float32"))
     cases = [
-        compute_cases(subject.home, at_local_precision(subject.home, recipe), questions)
+        compute_cases(subject.home, recipe, questions)
         for recipe in (subject.recipe, replace(subject.recipe, config=reference))
     ]
     tuned, exact = answers = [answerer.answer(own) for own in cases]

@@ -20,8 +20,8 @@ def load_cases(home: Home, recipe: Recipe, questions: Sequence[Question]) -> lis
 
 
 def compute_cases(home: Home, recipe: Recipe, questions: Sequence[Question]) -> list[Case]:
-    """Features that the store lacks are computed first."""
-    by_photo = shard_of(questions, 0, 1)
+    """At this machine's precision. Features that the store lacks are computed first."""
+    recipe, by_photo = at_local_precision(home, recipe), shard_of(questions, 0, 1)
     propose(home, recipe, by_photo)
     retrieve(home, recipe, by_photo)
     return load_cases(home, recipe, questions)

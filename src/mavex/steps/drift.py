@@ -60,12 +60,12 @@ def _by_key(questions: Sequence[Question]) -> dict[str, Question]:
 
 def _observe(home: Home, folder: Path, questions: Sequence[Question]) -> list[Observation]:
     # These take seconds to import, which a run with nothing new need not spend.
-    from mavex.steps.cases import at_local_precision, compute_cases
+    from mavex.steps.cases import compute_cases
     from mavex.validator.answerer import Answerer
 
     answerer = Answerer(folder, "")
     recipe = answerer.release.recipe
-    answers = answerer.answer(compute_cases(home, at_local_precision(home, recipe), questions))
+    answers = answerer.answer(compute_cases(home, recipe, questions))
     return [
         observe(question.text, answer, recipe.snapshot, Counter(question.answers).most_common(1)[0][0])
         for question, answer in zip(questions, answers, strict=True)

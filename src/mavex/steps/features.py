@@ -13,7 +13,7 @@ from mavex.photos import Photo
 from mavex.recipe import Recipe
 from mavex.records import Proposal, Question
 from mavex.shelf import KNOWLEDGE, PROPOSAL, Shelf
-from mavex.steps.photos import read_photo
+from mavex.steps.photos import photo_of
 from mavex.workers import map_on, worker_count
 
 W = TypeVar("W")
@@ -74,7 +74,7 @@ def _compute(
     compute: Callable[[W, Photo, Question], object],
 ) -> int:
     def work(worker: W, question: Question) -> object:
-        photo = Photo(read_photo(home, question))
+        photo = Photo(photo_of(home, question))
         try:
             return compute(worker, photo, question)
         except InvalidInputError as error:

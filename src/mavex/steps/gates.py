@@ -22,10 +22,10 @@ from mavex.registry import Registry
 from mavex.release import read_release
 from mavex.server.deployment import Identity
 from mavex.server.process import Ports, running_server
-from mavex.steps.cases import at_local_precision, compute_cases
+from mavex.steps.cases import compute_cases
 from mavex.steps.drift import read_profile
 from mavex.steps.fit import label
-from mavex.steps.photos import read_photo
+from mavex.steps.photos import photo_of
 from mavex.validator.answerer import Answerer
 
 
@@ -71,7 +71,7 @@ def _quality_checks(
 def _score(home: Home, folder: Path, questions: Sequence[Question]) -> quality.Scored:
     answerer = Answerer(folder, "")
     release = answerer.release
-    cases = compute_cases(home, at_local_precision(home, release.recipe), questions)
+    cases = compute_cases(home, release.recipe, questions)
     signals, labels = answerer.signals(cases), label(questions, cases).labels
     return quality.cross_fit(questions, signals, labels, release.calibration, release.recipe.config.decision)
 
@@ -81,11 +81,11 @@ def _serving_checks(home: Home, folder: Path, version: str, asked: Sequence[Ques
     recipe = answerer.release.recipe
     # A server knows neither a question's split nor its photo's id, which offline keep a generator or an example out.
     anonymous = [structs.replace(question, origin="", image_id=None) for question in asked]
-    offline = answerer.answer(compute_cases(home, at_local_precision(home, recipe), anonymous))
+    offline = answerer.answer(compute_cases(home, recipe, anonymous))
     served, seconds = [], []
     with running_server(home, version, Ports()) as server, Client(server.url, tls=False) as client:
         for question in progress.track("Serving gate", asked):
-            photo, start = read_photo(home, question), time.perf_counter()
+            photo, start = photo_of(home, question), time.perf_counter()
             served.append(client.ask(photo, question.text))
             seconds.append(time.perf_counter() - start)
     yield from serving.judge(offline, served, seconds, recipe.config.release.serving)

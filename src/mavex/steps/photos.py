@@ -15,10 +15,10 @@ def share_photos(home: Home, questions: Sequence[Question]) -> None:
         shared = {path.name for path in home.store.files(home.photos)}
         new = {question.photo_digest: question for question in questions if question.photo_digest not in shared}
         for question in progress.track("Storing photos", new.values()):
-            home.store.write(home.photos / question.photo_digest, read_photo(home, question))
+            home.store.write(home.photos / question.photo_digest, photo_of(home, question))
 
 
-def read_photo(home: Home, question: Question) -> bytes:
+def photo_of(home: Home, question: Question) -> bytes:
     path = Path(question.photo)
     content = path.read_bytes() if path.exists() else home.store.read(home.photos / question.photo_digest)
     if content is None or digest_bytes(content) != question.photo_digest:
