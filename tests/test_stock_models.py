@@ -32,7 +32,7 @@ def no_gradients():
 def engine(request, models):
     chosen = choose_engine(models.home, request.param)
     if request.param.engine == "torch":
-        chosen.batch = 2  # as on a GPU, images go through in batches
+        chosen.batch, chosen.stride = 2, 16  # as on a GPU, images go through in batches and steps are padded
     return chosen
 
 

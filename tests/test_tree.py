@@ -33,8 +33,8 @@ def likelihood(answer, endings=(END,)):
     return sum(np.log(step[tokens].sum() / step.sum()) for step, tokens in zip(steps, chosen, strict=True))
 
 
-def tree(decoder, endings=(END,)):
-    return AnswerTree(decoder, PROMPT, np.zeros((1, 1, 0, 2), int), lambda _: list(endings))
+def tree(decoder, endings=(END,), stride=1):
+    return AnswerTree(decoder, PROMPT, np.zeros((1, 1, 0, 2), int), lambda _: list(endings), stride)
 
 
 def test_a_wide_search_finds_the_likeliest_answers_in_order():
@@ -47,6 +47,13 @@ def test_rescoring_after_a_search_equals_scoring_each_answer_alone(endings):
     searched = tree(Decoder(), endings)
     answers = [*searched.search(2, 4), (2, 2, 1, 2), (2, 2, 1), (1,)]
     assert searched.log_likelihoods(answers) == pytest.approx([likelihood(answer, endings) for answer in answers])
+
+
+def test_padded_steps_change_no_result():
+    plain, padded = tree(Decoder()), tree(decoder := Decoder(), stride=4)
+    assert padded.search(3, 4) == plain.search(3, 4)
+    assert padded.log_likelihoods([(2, 2, 1, 2), (1,)]) == plain.log_likelihoods([(2, 2, 1, 2), (1,)])
+    assert set(decoder.calls) == {4}
 
 
 def test_shared_prefixes_are_decoded_once_and_in_one_pass():

@@ -49,6 +49,7 @@ class Blip(BlipSpelling):
         super().__init__(folder)
         self._side = json.loads((folder / "config.json").read_bytes())["vision_config"]["image_size"]
         self._see, self._encode, self._decode = (engine.load(network, folder) for network in self.networks)
+        self._stride = engine.stride
         self._patches: Recent[str, Array] = Recent(PHOTOS_REMEMBERED)
         self._encoded: Recent[tuple[str, str], tuple[Backbone, Array]] = Recent(1)
 
@@ -57,7 +58,9 @@ class Blip(BlipSpelling):
 
     def read_with(self, decode: Run, photo: Photo, question: str) -> AnswerTree:
         memory = self._encode_question(photo, question)[1]
-        return AnswerTree(lambda *step: decode(*step, memory), [self.start], memory[:, :, :0], lambda _: [self.end])
+        return AnswerTree(
+            lambda *step: decode(*step, memory), [self.start], memory[:, :, :0], lambda _: [self.end], self._stride
+        )
 
     def backbone(self, photo: Photo, question: str) -> Backbone:
         return self._encode_question(photo, question)[0]

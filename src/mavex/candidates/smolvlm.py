@@ -39,12 +39,13 @@ class SmolVlm:
         self._end = token_id(self._tokenizer, "<end_of_utterance>")
         self._stop = token_id(self._tokenizer, ".")
         self._see, self._decoder = (engine.load(network, folder) for network in self.networks)
+        self._stride = engine.stride
         self._openings: Recent[str, Array] = Recent(PHOTOS_REMEMBERED)
 
     def read(self, photo: Photo, question: str) -> AnswerTree:
         opening = self._openings.get(photo.digest, lambda: self._read_photo(photo))
         prompt = [*self._encode(question + INSTRUCTION), self._end, *self._encode("\nAssistant:")]
-        return AnswerTree(self._decode_text, prompt, opening, self._endings)
+        return AnswerTree(self._decode_text, prompt, opening, self._endings, self._stride)
 
     def spell(self, answer: str) -> Tokens:
         written = f" {answer[:1].upper()}{answer[1:].lower().rstrip('.')}"

@@ -25,10 +25,11 @@ def causal_mask(new: int, past: int = 0) -> Array:
 
 class AnswerTree:
     def __init__(
-        self, decode: Decoder, prompt: Sequence[int], past: Array, endings: Callable[[Tokens], list[int]]
+        self, decode: Decoder, prompt: Sequence[int], past: Array, endings: Callable[[Tokens], list[int]], stride: int
     ) -> None:
-        """`endings` gives the tokens that would end the answer after a path."""
+        """`endings` gives the tokens that would end the answer after a path. Steps are padded to the `stride`."""
         self._decode = decode
+        self._stride = stride
         self._endings = endings
         self._prompt, self._past = prompt, past
         self._prompt_length = past.shape[2] + len(prompt)
@@ -85,14 +86,17 @@ class AnswerTree:
             return
         start, count = self._past.shape[2], len(lead) + len(new)
         self._slots.update({node: start + row for row, node in enumerate(new, len(lead))})
-        mask = causal_mask(count, start)
+        mask = causal_mask(count + -count % self._stride, start)  # no node attends to the padding
         mask[:, self._prompt_length :] = HIDDEN
         for row, node in enumerate(new, len(lead)):
             mask[row, [self._slots[node[:length]] for length in range(1, len(node) + 1)]] = 0
         tokens = [*lead, *(node[-1] for node in new)]
         positions = [*range(start, start + len(lead)), *(self._prompt_length + len(node) - 1 for node in new)]
         scored = [(), *new] if lead else new
-        wanted = np.arange(count - len(scored), count)
-        logits, added = self._decode(np.array(tokens), np.array(positions), mask, self._past, wanted)
+        wanted = range(count - len(scored), count)
+        logits, added = self._decode(self._pad(tokens), self._pad(positions), mask, self._past, self._pad(wanted))
         self._past = np.concatenate([self._past, added], axis=2)
-        self._next.update(zip(scored, log_softmax(logits), strict=True))
+        self._next.update(zip(scored, log_softmax(logits[: len(scored)]), strict=True))
+
+    def _pad(self, values: Sequence[int]) -> Array:
+        return np.array([*values, *[values[-1]] * (-len(values) % self._stride)])

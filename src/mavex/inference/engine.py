@@ -47,6 +47,10 @@ class Engine(Protocol):
     def batch(self) -> int:
         """How many images, or small groups of sentences, it takes at once to be busy."""
 
+    @property
+    def stride(self) -> int:
+        """It is fastest if the number of tokens in a decoding step is a multiple of this."""
+
     def prepare(self, network: Network, folder: Path) -> object:
         """Do the slow one-off work for the model in `folder`, so that `load` is quick."""
 

@@ -17,7 +17,7 @@ from mavex.records import Array
 
 
 class OpenVinoEngine:
-    batch = 1
+    batch = stride = 1
 
     def __init__(self, home: Home, reduced: bool, workers: int) -> None:
         self._home = home

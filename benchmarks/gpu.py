@@ -1,0 +1,61 @@
+"""Times candidate generation on a GPU beside stock transformers, in one process and with no release.
+
+python benchmarks/gpu.py --photos DIR --questions FILE [--tokens N]
+"""
+
+import argparse
+from collections import defaultdict
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+import torch
+from plain import PlainGenerators
+from timing import compare, row, seconds
+
+from mavex.candidates.proposer import Proposer
+from mavex.candidates.settings import CandidateSettings
+from mavex.candidates.smolvlm import INSTRUCTION
+from mavex.home import Home
+from mavex.inference.engine import choose_engine
+from mavex.inference.pretrained import Models, fetch
+from mavex.inference.settings import InferenceSettings, ModelNames
+from mavex.photos import Photo
+
+
+def time_candidates(photos: list[Path], questions: list[str], tokens: int) -> None:
+    home, names = Home.from_environment(), ModelNames()
+    models = Models(home, {role: fetch(home, role, getattr(names, role)) for role in ("blip", "smolvlm")})
+    proposer = Proposer(choose_engine(home, InferenceSettings()), models, CandidateSettings(max_tokens=tokens))
+    # Stock counts an answer's ending as a token.
+    stock, halved = (
+        PlainGenerators(models.folder("blip"), models.folder("smolvlm"), INSTRUCTION, "cuda", tokens + 1)
+        for _ in range(2)
+    )
+    halved.blip.bfloat16()
+    halved.smolvlm.bfloat16()
+    sides = {
+        "mavex": lambda photo, question: proposer.propose(Photo(photo.read_bytes()), question),
+        "stock in float32": stock.propose,
+        "stock in bfloat16": halved.propose,
+    }
+    times = defaultdict(list)
+    for photo, question in zip(cycle(photos), questions):
+        for name, propose in sides.items():
+            times[name].append(seconds(propose, photo, question))
+    ours = times.pop("mavex")
+    for name, theirs in times.items():
+        compare(f"Candidates on {torch.cuda.get_device_name()}, against {name}", ours, theirs)
+    row(
+        "The first question, and the 95th percentile of the rest",
+        f"{ours[0]:.2f} s; {np.quantile(ours[1:], 0.95):.3f} s",
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--photos", type=Path, required=True, help="a folder of more photos than are remembered")
+    parser.add_argument("--questions", type=Path, required=True, help="a text file with a question on each line")
+    parser.add_argument("--tokens", type=int, default=10, help="an answer's greatest length")
+    options = parser.parse_args()
+    time_candidates(sorted(options.photos.iterdir()), options.questions.read_text().splitlines(), options.tokens)
