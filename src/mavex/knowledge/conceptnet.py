@@ -67,8 +67,7 @@ class ConceptNet:
 
     def read(self, path: Path, skip: int, report: Report = refuse) -> Iterator[list[Fact]]:
         for number, fields in islice(enumerate(_rows(path), 1), skip, None):
-            # Most of the full dump's edges are of other languages, and must cost little.
-            if len(fields) == 5 and fields[2].startswith("/c/") and not fields[2].startswith("/c/en/"):
+            if not fields:
                 yield []
                 continue
             try:
@@ -98,6 +97,8 @@ def _read_edge(fields: list[str], place: str) -> list[Fact]:
 def _rows(path: Path) -> Iterator[list[str]]:
     try:
         with open_text(path) as file:
-            yield from csv.reader(file, delimiter="\t")
+            # Most of the full dump's edges are of other languages. They count as empty rows, and are not parsed.
+            lines = (line if "/c/en/" in line or "/c/" not in line else "" for line in file)
+            yield from csv.reader(lines, delimiter="\t")
     except (UnicodeDecodeError, csv.Error, *GZIP_ERRORS) as error:
         raise MavexError(f"{path} cannot be read as tab-separated UTF-8 text: {error}") from None
