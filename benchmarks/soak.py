@@ -31,8 +31,8 @@ from mavex.photos import FORMATS, decode
 from mavex.records import in_split
 from mavex.server.process import Ports, running_server
 
-CALLERS, READINGS = 4, 20
-# Of the memory that is not mapped files, from the third quarter of the readings to the fourth.
+CALLERS, ROUND = 4, 100
+# Of the memory that is not mapped files, from the third quarter of the requests to the fourth.
 FLAT_GIGABYTES = 0.05
 OK, REFUSED, GONE = "OK", "INVALID_ARGUMENT", "DEADLINE_EXCEEDED"
 
@@ -114,10 +114,13 @@ def soak(subject: Subject, count: int = 2000) -> None:
         triton.InferenceServerClient(server.url) as client,
         ThreadPoolExecutor(CALLERS) as callers,
     ):
-        for _ in range(READINGS):
-            endings.update(callers.map(lambda request: send(client, request), islice(waiting, count // READINGS)))
-            memory.append([gigabytes(server.process.pid, files=files) for files in (False, True)])
-            row(f"Memory after {endings.total():,} requests", "{:.2f} GB; {:.2f} with mapped files".format(*memory[-1]))
+        for _ in range(count // ROUND):
+            # Single readings differ by 0.2 GB, with the requests in flight and the time since the heap was trimmed.
+            for ending in callers.map(lambda request: send(client, request), islice(waiting, ROUND)):
+                endings[ending] += 1
+                memory.append([gigabytes(server.process.pid, files=files) for files in (False, True)])
+            medians = "{:.2f} GB; {:.2f} with mapped files".format(*np.median(memory[-ROUND:], axis=0))
+            row(f"Memory in the {ROUND} requests up to {endings.total():,}", medians)
         endings.update([send(client, next(request for request in waiting if request.expected == OK))])
     for (expected, ending), times in sorted(endings.items()):
         row(f"Should be {expected}", f"{times:,} were {ending}")

@@ -65,7 +65,7 @@ class OpenVinoEngine:
             # Several processes share the cores, and would all pin their first thread to the same one.
             "ENABLE_CPU_PINNING": False,
             # Every new input shape leaves kernels in this cache.
-            "CPU_RUNTIME_CACHE_CAPACITY": 500,
+            "CPU_RUNTIME_CACHE_CAPACITY": 100,
         }
         if self._workers > 1:
             options |= {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": str(self._workers)}

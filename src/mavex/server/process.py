@@ -35,6 +35,11 @@ STARTING = "Starting Triton"
 LOOPBACK = Exposure()
 # With these a caller could make Triton write files, or read shared memory.
 CLOSED = "shared-memory,trace,logging"
+FLAT_MEMORY = {
+    "MALLOC_ARENA_MAX": "2",  # or each of Triton's threads keeps the largest message that it has seen
+    # oneDNN would keep a thousand kernels that OpenVINO's own cache has dropped.
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "0",
+}
 
 
 @dataclass(frozen=True)
@@ -121,7 +126,7 @@ def running_server(home: Home, version: str, ports: Ports, exposure: Exposure = 
         *(f"--{name}-port={port}" for name, port in vars(ports).items()),
     ]
     environment = runtime.environment | SINGLE_THREADED_BLAS | home.environment | {progress.CHANNEL: ""}
-    environment["MALLOC_ARENA_MAX"] = "2"  # or each of Triton's threads keeps the largest message that it has seen
+    environment |= FLAT_MEMORY
     try:
         with _working_folder(runtime) as folder:
             server = Server(home, folder, exposure, ports)
