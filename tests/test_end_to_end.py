@@ -28,6 +28,7 @@ from mavex.feature_repo.online import OnlineHits
 from mavex.feature_repo.store import open_store
 from mavex.inference.engine import choose_engine
 from mavex.inference.pretrained import Models
+from mavex.limits import MAX_PHOTO_BYTES
 from mavex.retrieval.bertscore import SentenceEncoder
 from mavex.retrieval.search import Sentence, hits_key
 from mavex.server.deployment import RELEASE, deployment_folder
@@ -63,6 +64,7 @@ def server(home, first_run):
             finally:
                 process.kill()
     assert process.returncode == 0
+    assert "Exit timeout expired" not in max(home.logs.glob("triton-*.log")).read_text()
     assert [child for child in children if child.is_running() and child.status() != psutil.STATUS_ZOMBIE] == []
 
 
@@ -259,6 +261,20 @@ def test_requests_whose_callers_have_gone_are_dropped(url, client):
         list(callers.map(leave, range(20)))
     client.propose(CAT, QUESTION)  # behind them in the queue
     assert proposed() - before < 10
+
+
+def test_oversized_photos_leave_no_memory_behind(server):
+    def refuse(_):
+        with pytest.raises(InferenceServerException, match="the photo has 33,554,433 bytes"):
+            infer(server[0], "mavex", IMAGE=bytes(MAX_PHOTO_BYTES + 1), QUESTION=b"What?")
+
+    with ThreadPoolExecutor(10) as callers:
+        list(callers.map(refuse, range(10)))
+    for _ in range(10):
+        refuse(0)
+    (memory,) = (child.memory_info() for child in server[1] if child.name() == "tritonserver")
+    print(memory.rss - memory.shared)
+    assert memory.rss - memory.shared < 6 * MAX_PHOTO_BYTES
 
 
 def test_the_server_listens_on_loopback_only(server):

@@ -11,6 +11,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, gene
 
 from mavex.observations import Observation
 from mavex.server.address import HOST
+from mavex.server.probe import CLOSE
 
 
 class Metrics:
@@ -59,7 +60,8 @@ def exposing(metrics: Metrics, address: tuple[str, int], triton_port: int) -> It
             if path not in ("/metrics", "/ready"):
                 return self.send_error(HTTPStatus.NOT_FOUND)
             try:
-                triton = urllib3.request("GET", f"http://{HOST}:{triton_port}/metrics", timeout=5, retries=False).data
+                url = f"http://{HOST}:{triton_port}/metrics"
+                triton = urllib3.request("GET", url, headers=CLOSE, timeout=5, retries=False).data
             except urllib3.exceptions.HTTPError:
                 return self.send_error(HTTPStatus.SERVICE_UNAVAILABLE)
             self.send_response(HTTPStatus.OK)

@@ -12,11 +12,13 @@ from mavex.server.address import HOST
 from mavex.server.channel import TRIAL
 
 TIMEOUT_SECONDS = 120
+# A Triton that is stopping waits for idle connections, in the time that it has to finish its calls.
+CLOSE = {"Connection": "close"}
 
 
 class Probe:
     def __init__(self, port: int) -> None:
-        self._pool = urllib3.HTTPConnectionPool(HOST, port, timeout=TIMEOUT_SECONDS, retries=False)
+        self._pool = urllib3.HTTPConnectionPool(HOST, port, timeout=TIMEOUT_SECONDS, headers=CLOSE, retries=False)
 
     def is_ready(self, name: str) -> bool:
         """Raises if the model failed to load."""
@@ -40,7 +42,7 @@ class Probe:
             for name, tensor in tensors.items()
         ]
         header = msgspec.json.encode({"id": TRIAL, "inputs": inputs})
-        length = {"Inference-Header-Content-Length": str(len(header))}
+        length = CLOSE | {"Inference-Header-Content-Length": str(len(header))}
         self._call("POST", f"/v2/models/{ensemble}/infer", body=header + b"".join(tensors.values()), headers=length)
 
     def _call(self, method: str, path: str, **request: Any) -> Any:
