@@ -14,6 +14,7 @@ import pytest
 from stand_in import serving
 
 from mavex.data.starter import starter_photo
+from mavex.server.runtime import fetch_runtime
 
 ROOT = Path(__file__).parents[1]
 
@@ -68,6 +69,12 @@ def test_the_wheel_and_a_git_url_install_the_same_files_which_run_the_demo(repos
     (home.cache / "openvino").symlink_to(converted)
     said = run(tmp_path / "wheel/bin/mavex", "demo", "--json", cwd=tmp_path, MAVEX_HOME=str(home.root))
     assert json.loads(said)["answer"] == "meow"
+
+
+def test_a_gpus_networks_can_be_imported_under_tritons_numpy(new_home):
+    script = "import numpy; from mavex.inference.networks import blip, minilm, owlvit, siglip, smolvlm; "
+    script += "print(numpy.__version__)"
+    assert run(fetch_runtime(new_home()).folder / "bin/python", "-c", script).startswith("1.")
 
 
 def test_the_client_installs_alone_and_its_extra_brings_the_commands(repository, tmp_path):
