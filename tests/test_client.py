@@ -115,11 +115,15 @@ def test_each_failure_of_the_server_has_its_type():
     def failing(question, *_):
         if question == "Slow?":
             released.wait(60)
+        if question == "Stopping?":
+            raise StatusError(grpc.StatusCode.NOT_FOUND, "Request for unknown model: 'mavex' has no available versions")
         raise StatusError(grpc.StatusCode.UNAVAILABLE, "in ensemble 'mavex', Exceeds maximum queue size")
 
     with serving(failing) as server, Client(server.url) as client, Client(server.url, timeout=0.2) as hasty:
         with pytest.raises(InvalidInputError, match=r"^the photo is not a JPEG"):
             client.ask(b"text", "What?")
+        with pytest.raises(UnavailableError, match="no answer from"):
+            client.ask(CAT, "Stopping?")
         with pytest.raises(OverloadedError):
             client.ask(CAT, "What?")
         with pytest.raises(TimedOutError):

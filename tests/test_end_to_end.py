@@ -7,7 +7,7 @@ import json
 import re
 import signal
 import sqlite3
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, suppress
 
 import numpy as np
@@ -56,7 +56,13 @@ def server(home, first_run):
             line = process.stdout.readline()
             assert line.startswith("Serving release 1 "), process.stderr.read()
             children = psutil.Process(process.pid).children(recursive=True)
-            yield re.search(r"127\.0\.0\.1:\d+", line)[0], children
+            yield (url := re.search(r"127\.0\.0\.1:\d+", line)[0]), children
+            with Client(url) as client, ThreadPoolExecutor(4) as callers:  # calls in flight outlast Ctrl-C
+                calls = [callers.submit(client.ask, CAT, QUESTION) for _ in range(4)]
+                next(as_completed(calls))
+                process.send_signal(signal.SIGINT)
+                assert [call.result().answer for call in calls] == ["meow"] * 4
+            process.wait(120)
         finally:
             process.send_signal(signal.SIGINT)
             try:
@@ -64,7 +70,7 @@ def server(home, first_run):
             finally:
                 process.kill()
     assert process.returncode == 0
-    assert "Exit timeout expired" not in max(home.logs.glob("triton-*.log")).read_text()
+    assert "HTTP service connections" not in max(home.logs.glob("triton-*.log")).read_text()
     assert [child for child in children if child.is_running() and child.status() != psutil.STATUS_ZOMBIE] == []
 
 
@@ -118,6 +124,7 @@ def test_an_unchanged_run_ends_early_and_says_so(home, first_run):
 def test_evaluate_repeats_the_runs_figures(home, first_run):
     report = json.loads(mavex(home, "evaluate", "--data", starter_folder(home), "--json").stdout)
     assert report == json.loads(first_run.stdout)["report"]
+    assert "fewer than 30 questions" in report["caveat"]
     assert [json.loads(path.read_text()) for path in home.reports.glob("*.json")] == [report]
     (page,) = home.reports.glob("*.html")
     assert [logged.read_text() for logged in home.mlflow.rglob(page.name)] == [page.read_text()]
@@ -273,7 +280,6 @@ def test_oversized_photos_leave_no_memory_behind(server):
     for _ in range(10):
         refuse(0)
     (memory,) = (child.memory_info() for child in server[1] if child.name() == "tritonserver")
-    print(memory.rss - memory.shared)
     assert memory.rss - memory.shared < 6 * MAX_PHOTO_BYTES
 
 

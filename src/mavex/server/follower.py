@@ -131,4 +131,5 @@ def following(home: Home, ports: Ports, exposure: Exposure, *, log_requests: boo
         stack.enter_context(follower.announcing())
         stack.enter_context(receiving_observations(follower.server.folder, follower.take))
         stack.enter_context(exposing(follower.metrics, (exposure.host, ports.metrics), follower.server.ports.metrics))
+        stack.callback(follower.server.drain)
         yield follower

@@ -17,8 +17,8 @@ CLOSE = {"Connection": "close"}
 
 
 class Probe:
-    def __init__(self, port: int) -> None:
-        self._pool = urllib3.HTTPConnectionPool(HOST, port, timeout=TIMEOUT_SECONDS, headers=CLOSE, retries=False)
+    def __init__(self, port: int, timeout: float = TIMEOUT_SECONDS) -> None:
+        self._pool = urllib3.HTTPConnectionPool(HOST, port, timeout=timeout, headers=CLOSE, retries=False)
 
     def is_ready(self, name: str) -> bool:
         """Raises if the model failed to load."""

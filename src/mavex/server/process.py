@@ -9,7 +9,7 @@ import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -30,7 +30,7 @@ from mavex.steps.prepare import prepare_networks
 from mavex.tether import tethered
 from mavex.workers import SINGLE_THREADED_BLAS
 
-START_SECONDS = 300
+START_SECONDS, DRAIN_SECONDS = 300, 20
 STARTING = "Starting Triton"
 LOOPBACK = Exposure()
 # With these a caller could make Triton write files, or read shared memory.
@@ -83,6 +83,14 @@ class Server:
             self._await(lambda: all(self._probe.members_of(name) <= {*members.values()} for name in ENSEMBLES))
         finally:
             self._repository.keep_only(self._members)
+
+    def drain(self) -> None:
+        """Wait for the calls in flight, which Triton's own stop would fail between two members.
+
+        Every member takes requests in order, so those calls have ended once a later one has.
+        """
+        with suppress(MavexError):  # Triton is gone, or too busy
+            Probe(self.ports.http, DRAIN_SECONDS).ask("mavex")
 
     def _add_members(self, version: str) -> dict[str, str]:
         folder = deployment_folder(self._home, version) / RELEASE
