@@ -102,7 +102,7 @@ def test_a_gate_that_could_not_run_fails_the_run(home, run):
 
 def test_a_starter_release_gives_way_and_never_displaces(home, run):
     assert [run(b"a", True), run(b"b"), run(b"c", True)] == ["champion", "champion", None]
-    assert live_version(home) == "2"
+    assert state(home) == ("2", {"champion": "2"})
 
 
 def test_deciding_against_a_gate_needs_a_reason_which_the_history_keeps(home, run, models):

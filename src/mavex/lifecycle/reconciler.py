@@ -97,9 +97,7 @@ class Reconciler:
                 f"release {release.version} stays out: {'; '.join(objections)}. "
                 f"To run the gates, give `mavex models promote` --data DIR; to decide against them, {flags}"
             )
-        return self._append(
-            "promote", release, record.live if record else None, who, reason, overridden=tuple(objections)
-        )
+        return self._append("promote", release, self.baseline, who, reason, overridden=tuple(objections))
 
     def rollback(self, name: str | None, who: str, reason: str = "") -> Deployment:
         """To an earlier release that has been live, which needs no new verdicts."""
