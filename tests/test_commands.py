@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from commands import mavex
+from commands import mavex, start
 from stand_in import serving
 
 from mavex.config import load_config
@@ -85,6 +85,14 @@ with tethered(["sh", "-c", "sleep 60 & sleep 60"], {{}}, pathlib.Path({str(tmp_p
         parent.kill()
     assert len(children) >= 3
     assert [left for left in psutil.wait_procs(children, timeout=5)[1] if left.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_a_reader_that_stops_early_is_no_failure(tmp_path):
+    with serving() as server:
+        asking = start(Home(tmp_path), "ask", starter_photo("chelsea.png"), "Is it a cat?", "--url", server.url)
+        with asking:
+            asking.stdout.close()
+            assert (asking.stderr.read(), asking.wait()) == ("", 0)
 
 
 def test_a_full_disk_gets_one_line(tmp_path):

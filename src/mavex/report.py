@@ -17,6 +17,8 @@ from mavex.validator.decision import Calibration, decide
 from mavex.validator.signals import Signals
 
 BINS = 10
+# A bootstrap of one question, or of a few that all score the same, has no width at all.
+FEW = 30
 CAVEAT = (
     "BLIP's training data includes OK-VQA's test photos (with other questions), and the two generators were chosen "
     "on test questions. Compare only with scores that have the same advantage."
@@ -149,13 +151,18 @@ def build_report(
             (round(len(own) / len(rows), 4), _mean(1 - chosen[own]))
             for own in accumulate(_bins(-estimates, 2 * BINS), np.append)
         ],
-        caveat=CAVEAT if any(one.origin.partition("/")[0] in PUBLIC for one in questions) else OWN_CAVEAT,
+        caveat=_caveat(counted),
     ), changes
 
 
 def calibration_error(estimates: Array, scores: Array) -> float:
     """Expected calibration error, in bins of equal count."""
     return float(sum(abs(np.sum(estimates[rows] - scores[rows])) for rows in _bins(estimates, BINS)) / len(scores))
+
+
+def _caveat(questions: Sequence[Question]) -> str:
+    seen = CAVEAT if any(one.origin.partition("/")[0] in PUBLIC for one in questions) else OWN_CAVEAT
+    return seen + f" With fewer than {FEW} questions, the intervals are too narrow." * (len(questions) < FEW)
 
 
 def _bins(values: Array, count: int) -> list[Array]:

@@ -1,5 +1,6 @@
 """Results as people read them, or as JSON."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -15,11 +16,15 @@ EVIDENCE_PER_SOURCE = 2
 
 
 def show(result: object, lines: Iterable[str], as_json: bool) -> None:
-    if as_json:
-        sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
-    else:
-        for line in lines:  # evidence is third-party text, and must not carry escape codes to the terminal
-            print("".join(character if character.isprintable() else " " for character in line))
+    try:
+        if as_json:
+            sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
+        else:
+            for line in lines:  # evidence is third-party text, and must not carry escape codes to the terminal
+                print("".join(character if character.isprintable() else " " for character in line))
+        sys.stdout.flush()
+    except BrokenPipeError:  # a reader such as `head` has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def answer_lines(answer: Answer) -> Iterator[str]:
