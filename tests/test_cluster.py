@@ -10,7 +10,7 @@ import signal
 import subprocess
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 
 import psutil
@@ -134,12 +134,12 @@ def promote(site, version, **override):
 
 def members(server):
     """Each member's process, by name."""
-    stubs = [
-        one
-        for one in psutil.Process(server.pid).children(recursive=True)
-        if "stub" in one.name() + str(one.cmdline()[:1])
-    ]
-    return {re.search(r"models/([\w-]+)", " ".join(stub.cmdline()))[1]: stub.pid for stub in stubs}
+    found = {}
+    for child in psutil.Process(server.pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):  # one that is being unloaded
+            if (command := child.cmdline()) and "stub" in command[0]:
+                found[re.search(r"models/([\w-]+)", " ".join(command))[1]] = child.pid
+    return found
 
 
 def metrics(server):
