@@ -10,6 +10,7 @@ import triton_python_backend_utils as backend
 
 from mavex.errors import InvalidInputError
 from mavex.heap import trim_now_and_then
+from mavex.server.channel import has_gone
 from mavex.server.deployment import RELEASE
 
 
@@ -37,7 +38,7 @@ def response(**outputs: bytes | float) -> Any:
 def respond(request: Any, handle: Callable[[Any], Any]) -> Any:
     """Bad input fails its own request as INVALID_ARGUMENT. An exception would fail the whole batch as INTERNAL."""
     trim_now_and_then()
-    if request.is_cancelled():
+    if request.is_cancelled() or has_gone(json.loads(request.parameters())):
         return backend.InferenceResponse(
             error=backend.TritonError("the caller has gone", backend.TritonError.CANCELLED)
         )

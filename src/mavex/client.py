@@ -50,7 +50,7 @@ class Tls:
         return cls(*(Path(path) if path else None for path in paths)) if any(paths) else None
 
 
-class _Connection(triton.InferenceServerClient):  # type: ignore[misc]
+class Connection(triton.InferenceServerClient):  # type: ignore[misc]
     def __del__(self) -> None:
         """The base class closes again here, which prints a traceback when Python is shutting down."""
 
@@ -66,7 +66,7 @@ class Client:
         self, url: str = DEFAULT_URL, timeout: float = TIMEOUT_SECONDS, *, tls: Tls | Literal[False] | None = None
     ) -> None:
         self._url, self._timeout = url, timeout
-        self._triton = _Connection(_address(url), creds=_credentials(tls), channel_args=_CHANNEL)
+        self._triton = Connection(_address(url), creds=_credentials(tls), channel_args=_CHANNEL)
 
     def ask(self, photo: PhotoSource, question: str) -> Answer:
         return _answer(self._infer("mavex", photo, question))
@@ -90,7 +90,7 @@ class Client:
 
     def _infer(self, ensemble: str, photo: PhotoSource, question: str, candidates: Sequence[str] = ()) -> Any:
         with _typed_errors(self._url):
-            return self._triton.infer(ensemble, _inputs(photo, question, candidates), **_timeouts(self._timeout))
+            return self._triton.infer(ensemble, to_inputs(photo, question, candidates), **_timeouts(self._timeout))
 
 
 class AsyncClient:
@@ -121,7 +121,7 @@ class AsyncClient:
         await self.close()
 
     async def _infer(self, ensemble: str, photo: PhotoSource, question: str, candidates: Sequence[str] = ()) -> Any:
-        inputs = await asyncio.to_thread(_inputs, photo, question, candidates)
+        inputs = await asyncio.to_thread(to_inputs, photo, question, candidates)
         with _typed_errors(self._url):
             return await self._triton.infer(ensemble, inputs, **_timeouts(self._timeout))
 
@@ -133,7 +133,7 @@ def _address(url: str) -> str:
 
 
 def _timeouts(seconds: float) -> dict[str, float]:
-    """The server is told too: an ensemble learns that its caller has gone only between steps, not while it waits."""
+    """The server is told too, for a caller whose machine vanishes without closing its connection."""
     return {"client_timeout": seconds, "timeout": max(round(seconds * 1e6), 1)}
 
 
@@ -157,7 +157,7 @@ def _read_pem(path: str | PathLike[str]) -> bytes:
     return content
 
 
-def _inputs(photo: PhotoSource, question: str, candidates: Sequence[str]) -> list[Any]:
+def to_inputs(photo: PhotoSource, question: str, candidates: Sequence[str] = ()) -> list[Any]:
     values = {"QUESTION": clean_question(question).encode(), "IMAGE": _read(photo)}
     if candidates:
         values["CANDIDATES"] = msgspec.json.encode(candidates)

@@ -19,11 +19,23 @@ MAX_CANDIDATES = 20
 MAX_CANDIDATE_CHARACTERS = 100
 # No question or list within the limits is longer, even with every character escaped.
 MAX_TEXT_BYTES = 32 * 2**10
+# A whole message: the three fields, and as much again as the texts for the protocol's own.
+MAX_REQUEST_BYTES = MAX_PHOTO_BYTES + 4 * MAX_TEXT_BYTES
 
 
 def check_photo_size(size: int) -> None:
     if size > MAX_PHOTO_BYTES:
         raise InvalidInputError(f"the photo has {size:,} bytes; the limit is {MAX_PHOTO_BYTES:,}")
+
+
+def check_size(tensor: str, size: int) -> None:
+    if tensor == "IMAGE":
+        check_photo_size(size)
+    elif tensor == "QUESTION" and size > MAX_TEXT_BYTES:
+        raise InvalidInputError(f"the question has {size:,} bytes; the limit is {MAX_QUESTION_CHARACTERS:,} characters")
+    elif tensor == "CANDIDATES" and size > MAX_TEXT_BYTES:
+        limit = f"{MAX_CANDIDATES} of {MAX_CANDIDATE_CHARACTERS} characters"
+        raise InvalidInputError(f"the candidates have {size:,} bytes; the limit is {limit}")
 
 
 def read_photo(path: str | PathLike[str]) -> bytes:
@@ -62,17 +74,13 @@ def clean_candidates(texts: Sequence[str]) -> list[str]:
 
 def parse_question(content: bytes) -> str:
     """From the QUESTION tensor."""
-    if len(content) > MAX_TEXT_BYTES:
-        limit = f"{MAX_QUESTION_CHARACTERS:,} characters"
-        raise InvalidInputError(f"the question has {len(content):,} bytes; the limit is {limit}")
+    check_size("QUESTION", len(content))
     return clean_question(content.decode(errors="surrogateescape"))
 
 
 def parse_candidates(content: bytes) -> list[str]:
     """From the CANDIDATES tensor."""
-    if len(content) > MAX_TEXT_BYTES:
-        limit = f"{MAX_CANDIDATES} of {MAX_CANDIDATE_CHARACTERS} characters"
-        raise InvalidInputError(f"the candidates have {len(content):,} bytes; the limit is {limit}")
+    check_size("CANDIDATES", len(content))
     try:
         return clean_candidates(msgspec.json.decode(content, type=list[str]))
     except (msgspec.MsgspecError, UnicodeDecodeError) as error:

@@ -1,9 +1,9 @@
-"""Carries observations from the validating member to the process that runs Triton.
+"""What passes between the members and the process that runs Triton, through Triton's working folder.
 
-Triton's own custom metrics can crash it when a model that holds one is replaced.
+Out come observations: Triton's own custom metrics can crash it when a model that holds one is replaced. In goes which
+callers still wait: Triton tells an ensemble that its caller has gone only between steps, not while it is in a queue.
 """
 
-import os
 import socket
 import threading
 from collections.abc import Callable, Iterator
@@ -14,10 +14,29 @@ import msgspec
 
 from mavex.observations import Observation
 
-# In Triton's working folder.
 SOCKET = "observations"
+# A header, which Triton hands to the members as a parameter, and the folder with a file for each of its live values.
+CALL = "mavex-call"
 # The request id of the server's own test question, which is not counted.
 TRIAL = "mavex-trial"
+
+
+@contextmanager
+def waiting(folder: Path, call: str) -> Iterator[dict[str, str]]:
+    """Yields the headers to send. Once the block has ended, members drop a request that has them."""
+    mark, headers = folder / CALL / call, {}
+    with suppress(OSError):  # a full disk must not fail an answer
+        mark.parent.mkdir(exist_ok=True)
+        mark.touch()
+        headers[CALL] = call
+    try:
+        yield headers
+    finally:
+        mark.unlink(missing_ok=True)
+
+
+def has_gone(parameters: dict[str, object]) -> bool:
+    return CALL in parameters and parameters[CALL] not in [mark.name for mark in Path(CALL).iterdir()]
 
 
 def send_observation(observation: Observation) -> None:
@@ -34,10 +53,7 @@ def receiving_observations(folder: Path, take: Callable[[Observation], None]) ->
             take(msgspec.json.decode(content, type=Observation))
 
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as receiver:
-        # A socket's path may have only 107 bytes, and the temporary folder's can be longer.
-        descriptor = os.open(folder, os.O_PATH)
-        receiver.bind(f"/proc/self/fd/{descriptor}/{SOCKET}")
-        os.close(descriptor)
+        receiver.bind(str(folder / SOCKET))
         (thread := threading.Thread(target=receive, daemon=True)).start()
         try:
             yield

@@ -11,7 +11,7 @@ from mavex.server.address import HOST
 
 @dataclass(frozen=True)
 class Exposure:
-    """`host` is where gRPC and the metrics listen. Triton's HTTP port has no TLS, so it stays on loopback."""
+    """`host` is where gRPC and the metrics listen. The HTTP port has no TLS, so it stays on loopback."""
 
     host: str = HOST
     certificate: Path | None = None
@@ -23,19 +23,19 @@ class Exposure:
             loopback = ipaddress.IPv4Address(self.host).is_loopback
         except ValueError:
             raise MavexError(f"--host must be an IPv4 address, such as 0.0.0.0, not {self.host!r}") from None
-        if self.certificate and self.key and self.client_ca:
-            try:
-                context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-                context.load_cert_chain(self.certificate, self.key, password="")
-                context.load_verify_locations(self.client_ca)
-            except OSError as error:
-                raise MavexError(f"the TLS files must be PEM, with an unencrypted key that matches: {error}") from None
-        elif not loopback or self.certificate or self.key or self.client_ca:
+        if not self.tls() and (not loopback or self.certificate or self.key or self.client_ca):
             raise MavexError("give all of --tls-certificate, --tls-key and --tls-client-ca; beyond loopback you must")
 
-    @property
-    def arguments(self) -> list[str]:
-        """Triton's."""
-        files = {"server-cert": self.certificate, "server-key": self.key, "root-cert": self.client_ca}
-        tls = [f"--grpc-{name}={path.absolute()}" for name, path in files.items() if path]
-        return [f"--grpc-address={self.host}", *tls, *(["--grpc-use-ssl=1", "--grpc-use-ssl-mutual=1"] if tls else [])]
+    def tls(self) -> ssl.SSLContext | None:
+        if not (self.certificate and self.key and self.client_ca):
+            return None
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.verify_mode = ssl.CERT_REQUIRED
+        context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # the callers' authority need not be a root
+        context.set_alpn_protocols(["h2"])
+        try:
+            context.load_cert_chain(self.certificate, self.key, password="")
+            context.load_verify_locations(self.client_ca)
+        except OSError as error:
+            raise MavexError(f"the TLS files must be PEM, with an unencrypted key that matches: {error}") from None
+        return context

@@ -33,6 +33,7 @@ class Follower:
         self._home, self._log, self._name = home, log, f"{socket.gethostname()}-{ports.grpc}"
         self._problem, self._changed = "", threading.Event()
         self._failed_at: dict[Identity, float] = {}
+        self.metrics.registry.register(server.front.admission.refusals)
         self._serve(release)
 
     def follow(self) -> None:
@@ -131,5 +132,5 @@ def following(home: Home, ports: Ports, exposure: Exposure, *, log_requests: boo
         stack.enter_context(follower.announcing())
         stack.enter_context(receiving_observations(follower.server.folder, follower.take))
         stack.enter_context(exposing(follower.metrics, (exposure.host, ports.metrics), follower.server.ports.metrics))
-        stack.callback(follower.server.drain)
+        stack.callback(follower.server.front.drain)
         yield follower

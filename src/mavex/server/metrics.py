@@ -11,7 +11,9 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, gene
 
 from mavex.observations import Observation
 from mavex.server.address import HOST
-from mavex.server.probe import CLOSE
+
+# A Triton that is stopping waits for idle connections.
+CLOSE = {"Connection": "close"}
 
 
 class Metrics:

@@ -9,7 +9,7 @@ import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -19,9 +19,11 @@ from mavex.errors import MavexError
 from mavex.home import Home
 from mavex.inference.engine import choose_engine
 from mavex.release import read_release
-from mavex.server.address import HOST, is_listening
+from mavex.server.address import HOST
+from mavex.server.channel import CALL
 from mavex.server.deployment import RELEASE, deployment_folder
 from mavex.server.exposure import Exposure
+from mavex.server.front.thread import GRPC_SOCKET, HTTP_SOCKET, Front, running_front
 from mavex.server.probe import Probe, cause_in
 from mavex.server.repository import ENSEMBLES, MODELS, Repository
 from mavex.server.runtime import Runtime, fetch_runtime
@@ -30,7 +32,7 @@ from mavex.steps.prepare import prepare_networks
 from mavex.tether import tethered
 from mavex.workers import SINGLE_THREADED_BLAS
 
-START_SECONDS, DRAIN_SECONDS = 300, 20
+START_SECONDS = 300
 STARTING = "Starting Triton"
 LOOPBACK = Exposure()
 # With these a caller could make Triton write files, or read shared memory.
@@ -56,7 +58,8 @@ class Server:
         self.folder, self.ports, self.url = folder, ports, f"{exposure.host}:{ports.grpc}"
         self.log = home.logs / f"triton-{time.strftime('%Y%m%d-%H%M%S')}-{ports.grpc}.log"
         self.process: subprocess.Popen[bytes]
-        self._home, self._repository, self._probe = home, Repository(folder), Probe(ports.http)
+        self.front: Front
+        self._home, self._repository, self._probe = home, Repository(folder), Probe(f"unix:{folder / GRPC_SOCKET}")
         self._members: dict[str, str] = {}
 
     def stage(self, version: str) -> None:
@@ -66,7 +69,7 @@ class Server:
 
     def await_answer(self) -> None:
         progress.report(STARTING, 0, 1)
-        self._await(partial(is_listening, self.ports.http))
+        self._await((self.folder / HTTP_SOCKET).exists)
         self._probe.ask("mavex")
         progress.report(STARTING, 1, 1)
 
@@ -84,13 +87,8 @@ class Server:
         finally:
             self._repository.keep_only(self._members)
 
-    def drain(self) -> None:
-        """Wait for the calls in flight, which Triton's own stop would fail between two members.
-
-        Every member takes requests in order, so those calls have ended once a later one has.
-        """
-        with suppress(MavexError):  # Triton is gone, or too busy
-            Probe(self.ports.http, DRAIN_SECONDS).ask("mavex")
+    def close(self) -> None:
+        self._probe.close()
 
     def _add_members(self, version: str) -> dict[str, str]:
         folder = deployment_folder(self._home, version) / RELEASE
@@ -129,9 +127,11 @@ def running_server(home: Home, version: str, ports: Ports, exposure: Exposure = 
         "--exit-timeout-secs=10",
         "--grpc-infer-allocation-pool-size=0",  # or each request object in the pool keeps its largest message
         f"--backend-config=python,shm-region-prefix-name={region}",
-        *exposure.arguments,
-        *(f"--{name}-address={HOST}" for name in ("http", "metrics")),
-        *(f"--{name}-port={port}" for name, port in vars(ports).items()),
+        *(f"--{name}-header-forward-pattern=^{CALL}$" for name in ("grpc", "http")),
+        *"--grpc-address=unix:{} --grpc-port={}".format(*GRPC_SOCKET.split(":")).split(),
+        f"--http-address=unix:{HTTP_SOCKET}",
+        f"--metrics-address={HOST}",
+        f"--metrics-port={ports.metrics}",
     ]
     environment = runtime.environment | SINGLE_THREADED_BLAS | home.environment | {progress.CHANNEL: ""}
     environment |= FLAT_MEMORY
@@ -139,9 +139,10 @@ def running_server(home: Home, version: str, ports: Ports, exposure: Exposure = 
         with _working_folder(runtime) as folder:
             server = Server(home, folder, exposure, ports)
             server.stage(version)
-            with tethered(command, environment, server.log, server.folder) as server.process:
+            with tethered(command, environment, server.log, folder.resolve()) as server.process, closing(server):
                 server.await_answer()
-                yield server
+                with running_front(folder, exposure, ports.grpc, ports.http) as server.front:
+                    yield server
     finally:
         for left in Path("/dev/shm").glob(f"{region}*"):  # by a member that crashed
             left.unlink(missing_ok=True)
@@ -156,7 +157,7 @@ def _working_folder(runtime: Runtime) -> Iterator[Path]:
         try:
             # systemd deletes old temporary files unless their folder is locked, and Triton would unload those models.
             fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield Path(folder)
+            yield Path(f"/proc/self/fd/{descriptor}")  # a socket's path may have only 107 bytes
         finally:
             os.close(descriptor)
 
