@@ -50,15 +50,24 @@ class StandIn(service_pb2_grpc.GRPCInferenceServiceServicer):
         )
         return response
 
+    def ModelStreamInfer(self, requests, context):
+        for request in requests:
+            yield service_pb2.ModelStreamInferResponse(infer_response=self.ModelInfer(request, context))
+
+    def ServerLive(self, request, context):
+        return service_pb2.ServerLiveResponse(live=True)
+
 
 @contextmanager
-def serving(answer=echo, credentials=None):
+def serving(answer=echo, credentials=None, socket=None):
     stand_in = StandIn(answer)
-    server = grpc.server(ThreadPoolExecutor(8), options=[("grpc.max_receive_message_length", -1)])
+    server = grpc.server(ThreadPoolExecutor(64), options=[("grpc.max_receive_message_length", -1)])
     service_pb2_grpc.add_GRPCInferenceServiceServicer_to_server(stand_in, server)
     port = (
         server.add_secure_port("127.0.0.1:0", credentials) if credentials else server.add_insecure_port("127.0.0.1:0")
     )
+    if socket:
+        server.add_insecure_port(f"unix:{socket}")
     stand_in.url = f"127.0.0.1:{port}"
     server.start()
     try:

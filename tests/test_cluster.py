@@ -9,7 +9,6 @@ import shutil
 import signal
 import subprocess
 import threading
-import time
 from contextlib import contextmanager, suppress
 from types import SimpleNamespace
 
@@ -22,6 +21,7 @@ from msgspec.structs import replace
 from prometheus_client.parser import text_string_to_metric_families
 from releases import give_verdicts, register_variant
 from tritonclient.utils import InferenceServerException
+from waiting import until
 
 from mavex import Client, MavexError, Tls, UnavailableError
 from mavex.config import load_config
@@ -119,13 +119,6 @@ def steady_load(server):
     assert failures == []
     assert all((len(one.candidates), one.confident) == MARKS[one.release] for one in answers if one.release != "1")
     assert all(len(one.candidates) == 5 for one in answers if one.release == "1")
-
-
-def until(condition, seconds=300):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.5)
 
 
 def promote(site, version, **override):

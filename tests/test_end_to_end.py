@@ -9,6 +9,8 @@ import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, suppress
+from queue import SimpleQueue
+from types import SimpleNamespace
 
 import numpy as np
 import pillow_heif
@@ -19,8 +21,10 @@ from commands import mavex, start
 from mlflow import MlflowClient
 from PIL import Image
 from tritonclient.utils import InferenceServerException
+from wire import http_request, post
 
-from mavex import AsyncClient, Client, InvalidInputError, OverloadedError, TimedOutError
+from mavex import AsyncClient, Client, InvalidInputError, OverloadedError
+from mavex.client import to_inputs
 from mavex.data.ingest import read_rows
 from mavex.data.starter import starter_folder, starter_photo
 from mavex.data.validation import validate
@@ -56,7 +60,8 @@ def server(home, first_run):
             line = process.stdout.readline()
             assert line.startswith("Serving release 1 "), process.stderr.read()
             children = psutil.Process(process.pid).children(recursive=True)
-            yield (url := re.search(r"127\.0\.0\.1:\d+", line)[0]), children
+            url, http = re.search(r"(127\.0\.0\.1:\d+) \(HTTP on (\d+)", line).groups()
+            yield SimpleNamespace(url=url, http=http, processes=[psutil.Process(process.pid), *children])
             with Client(url) as client, ThreadPoolExecutor(4) as callers:  # calls in flight outlast Ctrl-C
                 calls = [callers.submit(client.ask, CAT, QUESTION) for _ in range(4)]
                 next(as_completed(calls))
@@ -76,7 +81,7 @@ def server(home, first_run):
 
 @pytest.fixture(scope="module")
 def url(server):
-    return server[0]
+    return server.url
 
 
 @pytest.fixture
@@ -260,30 +265,69 @@ def test_requests_whose_callers_have_gone_are_dropped(url, client):
         return sum(one.inference_stats.success.count for one in members if one.name.startswith("propose"))
 
     def leave(_):
-        with Client(url, timeout=0.2) as hasty, suppress(TimedOutError):
-            hasty.ask(CAT.read_bytes(), QUESTION)
+        with triton.InferenceServerClient(url) as hasty, suppress(InferenceServerException):
+            hasty.infer("mavex", to_inputs(CAT, QUESTION), client_timeout=0.5)  # Triton is given no timeout
 
     before = proposed()
-    with ThreadPoolExecutor(20) as callers:
-        list(callers.map(leave, range(20)))
+    with ThreadPoolExecutor(25) as callers:
+        list(callers.map(leave, range(25)))
     client.propose(CAT, QUESTION)  # behind them in the queue
     assert proposed() - before < 10
 
 
-def test_oversized_photos_leave_no_memory_behind(server):
-    def refuse(_):
-        with pytest.raises(InferenceServerException, match="the photo has 33,554,433 bytes"):
-            infer(server[0], "mavex", IMAGE=bytes(MAX_PHOTO_BYTES + 1), QUESTION=b"What?")
+def test_http_and_streams_are_answered_too(server):
+    reply = post(server.http, *http_request(IMAGE=CAT.read_bytes(), QUESTION=QUESTION.encode()))
+    assert {one["name"]: one["data"] for one in reply.json()["outputs"]}["ANSWER"] == ["meow"]
+    assert post(server.http, *http_request(IMAGE=b"text", QUESTION=b"What?")).status == 400
+    replies = SimpleQueue()
+    with triton.InferenceServerClient(server.url) as plain:
+        plain.start_stream(lambda result, error: replies.put(error or result))
+        for photo in (b"text", CAT):
+            plain.async_stream_infer("mavex", to_inputs(photo, QUESTION))
+        assert "the photo is not a JPEG" in replies.get(timeout=120).message()
+        assert replies.get(timeout=120).as_numpy("ANSWER").item() == b"meow"
 
+
+def test_input_far_past_the_limits_is_refused_under_a_cap_on_memory(server, client):
+    """Each is larger than what the processes that receive requests may still allocate."""
+    receivers = [one for one in server.processes if one.name() in ("mavex", "tritonserver")]
+    limits = {one: one.rlimit(psutil.RLIMIT_DATA) for one in receivers}
+    try:
+        for one, (_, hard) in limits.items():
+            one.rlimit(psutil.RLIMIT_DATA, (one.memory_info().data + 6 * MAX_PHOTO_BYTES, hard))
+        for name, field in (("IMAGE", "the photo"), ("QUESTION", "the question"), ("CANDIDATES", "the candidates")):
+            asked = {"IMAGE": CAT.read_bytes(), "QUESTION": b"What?", name: bytes(250_000_000)}
+            with pytest.raises(InferenceServerException, match=rf"INVALID_ARGUMENT\] {field} ha\w+ 250,000,000 bytes"):
+                infer(server.url, "answer_validator", **asked)
+            assert post(server.http, *http_request(**asked)).json()["error"].startswith(field)
+        assert (len(receivers), client.ask(CAT, QUESTION).answer) == (2, "meow")
+    finally:
+        for one, limit in limits.items():
+            one.rlimit(psutil.RLIMIT_DATA, limit)
+
+
+def test_the_largest_photos_leave_no_memory_behind(server):
+    def refuse(_):
+        with pytest.raises(InferenceServerException, match="the photo is not a JPEG"):
+            infer(server.url, "mavex", IMAGE=bytes(MAX_PHOTO_BYTES), QUESTION=b"What?")
+
+    def held():
+        memory = [one.memory_info() for one in server.processes if one.name() in ("mavex", "tritonserver")]
+        return sum(one.rss - one.shared for one in memory)
+
+    before = held()
     with ThreadPoolExecutor(10) as callers:
         list(callers.map(refuse, range(10)))
     for _ in range(10):
         refuse(0)
-    (memory,) = (child.memory_info() for child in server[1] if child.name() == "tritonserver")
-    assert memory.rss - memory.shared < 6 * MAX_PHOTO_BYTES
+    assert held() - before < 6 * MAX_PHOTO_BYTES
 
 
-def test_the_server_listens_on_loopback_only(server):
-    listening = [one.laddr.ip for child in server[1] for one in child.net_connections() if one.status == "LISTEN"]
-    assert len(listening) >= 3
-    assert {address.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}
+def test_the_server_listens_on_loopback_only_and_triton_only_for_its_metrics(server):
+    listening = [
+        (process.name(), one.laddr.ip)
+        for process in server.processes
+        for one in process.net_connections()
+        if one.status == "LISTEN"
+    ]
+    assert sorted(listening) == [("mavex", "127.0.0.1")] * 3 + [("tritonserver", "127.0.0.1")]
