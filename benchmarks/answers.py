@@ -15,12 +15,12 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from served import Served, served
 from subject import Asked, Subject
 from timing import command_seconds, compare, gigabytes, row, seconds
 
 from mavex import Client
 from mavex.candidates.smolvlm import INSTRUCTION
-from mavex.server.process import Ports, Server, running_server
 
 REPEATS = 20
 PEERS = ("optimum-intel", "optimum-intel-int8", "onnxruntime")
@@ -46,7 +46,7 @@ def time_answers(subject: Subject) -> None:
         compare("A second question about a photo, against the first", times["second"], times["mavex"])
         _time_large_inputs(client, questions)
         _time_commands(subject, server, client, next(questions))
-        row("Server memory after these", f"{gigabytes(server.process.pid, files=True):.1f} GB")
+        row("Server memory after these", f"{gigabytes(server.pid, files=True):.1f} GB")
 
 
 def time_peers(subject: Subject) -> None:
@@ -76,7 +76,7 @@ def time_load(subject: Subject) -> None:
                 batch, start = list(islice(questions, REQUESTS)), time.perf_counter()
                 waits[clients] += ask(clients)
                 spent[clients].append(time.perf_counter() - start)
-            memory.append(f"{gigabytes(server.process.pid, files=True):.2f}")
+            memory.append(f"{gigabytes(server.pid, files=True):.2f}")
     for clients in CLIENTS:
         rates = REQUESTS / np.array(spent[clients])
         rate = f"{REQUESTS / np.mean(spent[clients]):.2f} answers/s (rounds: {rates.min():.2f} to {rates.max():.2f})"
@@ -99,7 +99,7 @@ def _time_large_inputs(client: Client, questions: Iterator[Asked]) -> None:
         row(f"`{ensemble}` on 1,000 characters{' and 20 candidates' * len(many)}", f"{np.median(texts):.2f} s")
 
 
-def _time_commands(subject: Subject, server: Server, client: Client, asked: Asked) -> None:
+def _time_commands(subject: Subject, server: Served, client: Client, asked: Asked) -> None:
     row("`mavex --help`", f"{np.median([command_seconds(subject.home, '--help') for _ in range(5)]):.2f} s")
     large = subject.home.reports / "large.jpg"
     Image.open(asked.photo).convert("RGB").resize((8160, 6120)).save(large, quality=92)
@@ -115,9 +115,9 @@ def _time_commands(subject: Subject, server: Server, client: Client, asked: Aske
 
 
 @contextmanager
-def _serving(subject: Subject) -> Iterator[tuple[Server, Client]]:
+def _serving(subject: Subject) -> Iterator[tuple[Served, Client]]:
     start = time.perf_counter()
-    with running_server(subject.home, subject.version, Ports()) as server, Client(server.url, tls=False) as client:
+    with served(subject.home) as server, Client(server.url, tls=False) as client:
         row("Server start to first answer", f"{time.perf_counter() - start:.1f} s")
         yield server, client
 

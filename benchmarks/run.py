@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 import answers
+import front
 import given
 import growth
 import pipeline
@@ -16,6 +17,7 @@ PARTS = {
     "answers": answers.time_answers,
     "peers": answers.time_peers,
     "load": answers.time_load,
+    "front": front.time_front,
     "soak": soak.soak,
     "ranking": ranking.time_ranking,
     "precision": precision.score_precision,

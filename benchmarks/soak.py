@@ -22,6 +22,7 @@ from pathlib import Path
 import numpy as np
 import tritonclient.grpc as triton
 from PIL import Image
+from served import served
 from subject import Asked, Subject
 from timing import gigabytes, row
 from tritonclient.utils import InferenceServerException
@@ -29,7 +30,6 @@ from tritonclient.utils import InferenceServerException
 from mavex.limits import MAX_PHOTO_BYTES, TIMEOUT_SECONDS
 from mavex.photos import FORMATS, decode
 from mavex.records import in_split
-from mavex.server.process import Ports, running_server
 
 CALLERS, ROUND = 4, 100
 # Of the memory that is not mapped files, from the third quarter of the requests to the fourth.
@@ -84,7 +84,8 @@ def _bad(tensors: dict[str, bytes], chance: random.Random) -> Request:
     bomb = b"\x89PNG\r\n\x1a\n\0\0\0\r" + header + struct.pack(">I", zlib.crc32(header)) + b"\0\0\0\0IDAT"
     name, spoiled = chance.choice(
         [
-            *(("IMAGE", one) for one in (b"", b"text", tensors["IMAGE"][:60], bomb, bytes(MAX_PHOTO_BYTES + 1))),
+            *(("IMAGE", one) for one in (b"", b"text", tensors["IMAGE"][:60], bomb)),
+            *(("IMAGE", bytes(size)) for size in (MAX_PHOTO_BYTES, MAX_PHOTO_BYTES + 1, 10**8)),
             *(("QUESTION", one) for one in (b" ", b"caf\xe9?", b"a" * 1001, b"a" * 10**7)),
             *(("CANDIDATES", one) for one in (b"cat, dog", b"[]", b"[1]", json.dumps(["a"] * 21).encode())),
         ]
@@ -110,7 +111,7 @@ def send(client: triton.InferenceServerClient, request: Request) -> tuple[str, s
 def soak(subject: Subject, count: int = 2000) -> None:
     waiting, endings, memory = requests(subject), Counter(), []
     with (
-        running_server(subject.home, subject.version, Ports()) as server,
+        served(subject.home) as server,
         triton.InferenceServerClient(server.url) as client,
         ThreadPoolExecutor(CALLERS) as callers,
     ):
@@ -118,7 +119,7 @@ def soak(subject: Subject, count: int = 2000) -> None:
             # Single readings differ by 0.2 GB, with the requests in flight and the time since the heap was trimmed.
             for ending in callers.map(lambda request: send(client, request), islice(waiting, ROUND)):
                 endings[ending] += 1
-                memory.append([gigabytes(server.process.pid, files=files) for files in (False, True)])
+                memory.append([gigabytes(server.pid, files=files) for files in (False, True)])
             medians = "{:.2f} GB; {:.2f} with mapped files".format(*np.median(memory[-ROUND:], axis=0))
             row(f"Memory in the {ROUND} requests up to {endings.total():,}", medians)
         endings.update([send(client, next(request for request in waiting if request.expected == OK))])

@@ -259,20 +259,23 @@ def test_predict_streams_a_file_with_a_bad_row(home, url, tmp_path):
 
 
 def test_requests_whose_callers_have_gone_are_dropped(url, client):
-    def proposed():
+    def work():
+        """Triton counts a request that a member drops as a success, so its count would not tell."""
         with triton.InferenceServerClient(url) as plain:
             members = plain.get_inference_statistics().model_stats
-        return sum(one.inference_stats.success.count for one in members if one.name.startswith("propose"))
+        return sum(one.inference_stats.compute_infer.ns for one in members if one.name.startswith("propose"))
 
     def leave(_):
         with triton.InferenceServerClient(url) as hasty, suppress(InferenceServerException):
             hasty.infer("mavex", to_inputs(CAT, QUESTION), client_timeout=0.5)  # Triton is given no timeout
 
-    before = proposed()
+    before = work()
+    client.propose(CAT, QUESTION)
+    one = work() - before
     with ThreadPoolExecutor(25) as callers:
         list(callers.map(leave, range(25)))
     client.propose(CAT, QUESTION)  # behind them in the queue
-    assert proposed() - before < 10
+    assert work() - before < 12 * one  # of 27
 
 
 def test_http_and_streams_are_answered_too(server):

@@ -5,6 +5,7 @@ import gzip
 import io
 import threading
 import tracemalloc
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from types import SimpleNamespace
@@ -59,6 +60,7 @@ def front(tmp_path_factory, caplog):
             go=go,
             triton=triton,
             running=running,
+            before=counted(running),
             marks=folder / CALL,
             channel=channel,
             infer=channel.unary_unary(INFER),
@@ -68,9 +70,14 @@ def front(tmp_path_factory, caplog):
     assert [record.getMessage() for record in caplog.get_records("call") if record.name == "asyncio"] == []
 
 
+def counted(running):
+    (metric,) = running.admission.refusals.collect()
+    return Counter({one.labels["reason"]: one.value for one in metric.samples if one.name.endswith("total")})
+
+
 def refusals(front):
-    (metric,) = front.running.admission.refusals.collect()
-    return {one.labels["reason"]: one.value for one in metric.samples if one.name.endswith("total") and one.value}
+    """Once Feast has been imported, Prometheus shares the values of a name among a process's counters."""
+    return counted(front.running) - front.before
 
 
 @pytest.mark.parametrize("compression", [None, grpc.Compression.Gzip, grpc.Compression.Deflate])
