@@ -10,7 +10,7 @@ import triton_python_backend_utils as backend
 
 from mavex.errors import InvalidInputError
 from mavex.heap import trim_now_and_then
-from mavex.server.channel import has_gone
+from mavex.server.channel import seconds_waited
 from mavex.server.deployment import RELEASE
 
 
@@ -35,14 +35,18 @@ def response(**outputs: bytes | float) -> Any:
     return backend.InferenceResponse([backend.Tensor(name, array) for name, array in arrays.items()])
 
 
-def respond(request: Any, handle: Callable[[Any], Any]) -> Any:
+def respond(request: Any, handle: Callable[[Any], Any], timeout: float = 0) -> Any:
     """Bad input fails its own request as INVALID_ARGUMENT. An exception would fail the whole batch as INTERNAL."""
     trim_now_and_then()
-    if request.is_cancelled() or has_gone(json.loads(request.parameters())):
-        return backend.InferenceResponse(
-            error=backend.TritonError("the caller has gone", backend.TritonError.CANCELLED)
-        )
+    if (waited := seconds_waited(json.loads(request.parameters()))) is None:
+        return _failure("the caller has gone", backend.TritonError.CANCELLED)
+    if 0 < timeout < waited:
+        return _failure("Request timeout expired", backend.TritonError.UNAVAILABLE)  # as Triton's own queues say it
     try:
         return handle(request)
     except InvalidInputError as error:
-        return backend.InferenceResponse(error=backend.TritonError(str(error), backend.TritonError.INVALID_ARG))
+        return _failure(str(error), backend.TritonError.INVALID_ARG)
+
+
+def _failure(message: str, code: object) -> Any:
+    return backend.InferenceResponse(error=backend.TritonError(message, code))

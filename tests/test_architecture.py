@@ -67,8 +67,7 @@ def test_compiled_tasks_share_no_disk_and_take_their_keys_from_a_secret():
 
 
 @pytest.mark.parametrize("name", ENSEMBLES)
-def test_an_ensemble_is_a_line_that_starts_at_the_bounded_member(name):
-    """With parallel steps, Triton hangs the calls that a full queue rejects."""
+def test_an_ensemble_is_a_line_that_starts_at_the_member_that_checks_its_input(name):
     config = text_format.Parse((files("mavex.serving") / name / "config.pbtxt").read_text(), ModelConfig())
     steps = config.ensemble_scheduling.step
     assert steps[0].model_name == "propose"

@@ -278,6 +278,18 @@ def test_requests_whose_callers_have_gone_are_dropped(url, client):
     assert work() - before < 12 * one  # of 27
 
 
+def test_a_request_that_waits_past_its_own_timeout_is_dropped(url):
+    def ask(_):
+        with triton.InferenceServerClient(url) as plain:
+            plain.infer("candidate_generator", to_inputs(CAT, QUESTION), timeout=100_000)
+
+    with (
+        ThreadPoolExecutor(10) as callers,
+        pytest.raises(InferenceServerException, match=r"UNAVAILABLE.* timeout expired"),
+    ):
+        list(callers.map(ask, range(10)))
+
+
 def test_http_and_streams_are_answered_too(server):
     reply = post(server.http, *http_request(IMAGE=CAT.read_bytes(), QUESTION=QUESTION.encode()))
     assert {one["name"]: one["data"] for one in reply.json()["outputs"]}["ANSWER"] == ["meow"]

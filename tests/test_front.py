@@ -21,7 +21,7 @@ from tritonclient.grpc.service_pb2 import ModelStreamInferResponse
 from waiting import until
 from wire import INFER, Caller, framed, http_request, message, post
 
-from mavex import Client, MavexError, OverloadedError, UnavailableError
+from mavex import Client, MavexError, OverloadedError, TimedOutError, UnavailableError
 from mavex.limits import MAX_PHOTO_BYTES
 from mavex.server.address import free_ports
 from mavex.server.channel import CALL
@@ -164,7 +164,7 @@ def test_large_requests_meet_a_bound_on_bytes(front, monkeypatch):
 
 
 @pytest.mark.parametrize("how", ["reset", "hang up"])
-def test_a_caller_who_goes_gives_up_its_place_and_its_mark(front, how):
+def test_a_caller_who_goes_loses_its_mark_and_keeps_its_place_until_triton_is_done(front, how):
     front.go.clear()
     caller = Caller(front.port)
     with closing(caller.socket):
@@ -176,7 +176,22 @@ def test_a_caller_who_goes_gives_up_its_place_and_its_mark(front, how):
             caller.h2.reset_stream(number)
         caller.flush() if how == "reset" else caller.socket.close()
         until(lambda: not any(front.marks.iterdir()))
+    with pytest.raises(OverloadedError):
+        front.client.ask(PHOTO, "Now?")
     front.go.set()
+    until(lambda: front.infer.future(message(**GOOD)).code().name == "OK")
+
+
+def test_no_caller_waits_for_ever(front, monkeypatch):
+    monkeypatch.setattr(admission, "WAIT_SECONDS", 0.1)
+    front.go.clear()
+    with pytest.raises(TimedOutError):
+        front.client.ask(PHOTO, "Now?")
+    assert [*front.marks.iterdir()] == []
+
+
+def test_a_mark_that_cannot_be_written_fails_no_answer(front):
+    front.marks.symlink_to("nowhere")
     assert front.client.ask(PHOTO, "Now?").answer == "Now"
 
 
@@ -193,7 +208,7 @@ def test_a_stalled_upload_loses_its_place(front, monkeypatch):
     caller = Caller(front.port)
     with closing(caller.socket):
         assert caller.ending(caller.begin(framed(message(**GOOD))[:-1]))[0] == 4
-    assert refusals(front) == {"stalled": 1}
+    assert refusals(front) == {"timeout": 1}
 
 
 def test_a_reply_longer_than_the_callers_window_arrives_whole(front):

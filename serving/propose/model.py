@@ -22,7 +22,7 @@ class TritonPythonModel:
         self._proposer = Proposer(engine, Models(home, recipe.models), recipe.config.candidates)
 
     def execute(self, requests: list[Any]) -> list[Any]:
-        return [respond(request, self._propose) for request in requests]
+        return [respond(request, self._propose, request.timeout() / 1e6) for request in requests]
 
     def _propose(self, request: Any) -> Any:
         question = parse_question(read(request, "QUESTION"))

@@ -133,7 +133,7 @@ def _address(url: str) -> str:
 
 
 def _timeouts(seconds: float) -> dict[str, float]:
-    """The server is told too, for a caller whose machine vanishes without closing its connection."""
+    """The server is told too, in case the network loses the word that this caller has gone."""
     return {"client_timeout": seconds, "timeout": max(round(seconds * 1e6), 1)}
 
 

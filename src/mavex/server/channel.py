@@ -6,6 +6,7 @@ callers still wait: Triton tells an ensemble that its caller has gone only betwe
 
 import socket
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,28 +16,34 @@ import msgspec
 from mavex.observations import Observation
 
 SOCKET = "observations"
-# A header, which Triton hands to the members as a parameter, and the folder with a file for each of its live values.
+# A header with a request's time of arrival, which Triton hands to the members as a parameter. The folder of this name
+# has a file for each such time whose caller still waits.
 CALL = "mavex-call"
 # The request id of the server's own test question, which is not counted.
 TRIAL = "mavex-trial"
 
 
 @contextmanager
-def waiting(folder: Path, call: str) -> Iterator[dict[str, str]]:
+def waiting(folder: Path) -> Iterator[dict[str, str]]:
     """Yields the headers to send. Once the block has ended, members drop a request that has them."""
-    mark, headers = folder / CALL / call, {}
+    mark, headers = folder / CALL / str(time.monotonic_ns()), {}
     with suppress(OSError):  # a full disk must not fail an answer
         mark.parent.mkdir(exist_ok=True)
         mark.touch()
-        headers[CALL] = call
+        headers[CALL] = mark.name
     try:
         yield headers
     finally:
         mark.unlink(missing_ok=True)
 
 
-def has_gone(parameters: dict[str, object]) -> bool:
-    return CALL in parameters and parameters[CALL] not in [mark.name for mark in Path(CALL).iterdir()]
+def seconds_waited(parameters: dict[str, str]) -> float | None:
+    """None if the caller has gone."""
+    if CALL not in parameters:
+        return 0
+    if parameters[CALL] not in [mark.name for mark in Path(CALL).glob("*")]:
+        return None
+    return (time.monotonic_ns() - int(parameters[CALL])) / 1e9
 
 
 def send_observation(observation: Observation) -> None:

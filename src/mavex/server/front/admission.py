@@ -1,12 +1,12 @@
 """Decides which requests come in, over either protocol, and so bounds the memory that callers can take."""
 
 import asyncio
-import itertools
 import zlib
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from prometheus_client import Counter
 
@@ -15,13 +15,16 @@ from mavex.heap import trim_now_and_then
 from mavex.limits import MAX_REQUEST_BYTES, check_size
 from mavex.server.channel import waiting
 
-# The first member's queue of 32, and room for those in later steps.
+T = TypeVar("T")
+# Sends Triton a request and headers, and returns its reply, good or bad.
+Ask = Callable[[bytes, dict[str, str]], Coroutine[None, None, T]]
 MAX_REQUESTS, MAX_HELD_BYTES = 40, 512 * 2**20
-CHUNK_BYTES, STALL_SECONDS, DRAIN_SECONDS = 2**17, 30, 20
-REASONS = {InvalidInputError: "invalid", OverloadedError: "overload", TimedOutError: "stalled"}
+CHUNK_BYTES = 2**17
+STALL_SECONDS, WAIT_SECONDS, DRAIN_SECONDS = 30, 600, 20
+REASONS = {InvalidInputError: "invalid", OverloadedError: "overload", TimedOutError: "timeout"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Body:
     """A request that is still arriving. `size` is what the caller declared, and `sizes` finds its tensors' sizes."""
 
@@ -32,41 +35,24 @@ class Body:
     is_question: bool
 
 
-@dataclass(frozen=True)
-class Admitted:
-    content: bytes
-    headers: dict[str, str]
-
-
 class Admission:
     def __init__(self, folder: Path) -> None:
-        self.refusals = Counter("mavex_refusals", "Requests kept from Triton", ["reason"], registry=None)
+        self.refusals = Counter("mavex_refusals", "Requests that the front ended", ["reason"], registry=None)
         for reason in REASONS.values():
             self.refusals.labels(reason)
-        self._folder, self._numbers, self._stopping = folder, itertools.count(), False
-        self._held: dict[str, int] = {}
+        self._folder, self._stopping = folder, False
+        self._held: dict[Body, int] = {}
 
-    @asynccontextmanager
-    async def admit(self, body: Body) -> AsyncIterator[Admitted]:
-        """The request has its place until the block ends. Members drop it from then on."""
+    async def pass_on(self, body: Body, ask_triton: Ask[T]) -> T:
         if self._stopping:
             raise UnavailableError("the server is stopping")
-        name, chunks = str(next(self._numbers)), _chunks(body)
         try:
             if not body.is_question:  # a health check, say, which is answered however full the queue is
-                yield Admitted(await _receive(body, b"", chunks, CHUNK_BYTES), {})
-                return
-            _check(body, start := await anext(chunks, b""))
-            self._reserve(name, body)
-            content = await _receive(body, start, chunks, MAX_REQUEST_BYTES)
-            with waiting(self._folder, name) as headers:
-                yield Admitted(content, headers)
+                return await ask_triton(await _receive(body, b"", _chunks(body), CHUNK_BYTES), {})
+            return await self._ask(body, ask_triton, await self._admit(body))
         except tuple(REASONS) as error:
             self.refusals.labels(REASONS[type(error)]).inc()
             raise
-        finally:
-            self._held.pop(name, None)
-            trim_now_and_then()
 
     async def drain(self) -> None:
         """Refuse new calls, and wait for those in flight, which Triton's own stop would fail between two members."""
@@ -76,11 +62,34 @@ class Admission:
                 while self._held:
                     await asyncio.sleep(0.05)
 
-    def _reserve(self, name: str, body: Body) -> None:
+    async def _admit(self, body: Body) -> bytes:
+        """Most oversized fields are declared in the first chunk, and so take no place from another request."""
+        _check(body, start := await anext(chunks := _chunks(body), b""))
         size = MAX_REQUEST_BYTES if body.size is None or body.compressed else min(body.size, MAX_REQUEST_BYTES)
         if len(self._held) >= MAX_REQUESTS or sum(self._held.values()) + size > MAX_HELD_BYTES:
             raise OverloadedError("Exceeds maximum queue size")  # Triton's words, by which clients know overload
-        self._held[name] = size
+        self._held[body] = size
+        try:
+            return await _receive(body, start, chunks, MAX_REQUEST_BYTES)
+        except BaseException:
+            self._release(body)
+            raise
+
+    async def _ask(self, body: Body, ask_triton: Ask[T], content: bytes) -> T:
+        """A request whose caller goes keeps its place until a member has dropped it, as Triton holds it until then."""
+        self._held[body] = len(content)
+        with waiting(self._folder) as headers:
+            asked = asyncio.create_task(ask_triton(content, headers))
+            asked.add_done_callback(lambda _: self._release(body))
+            try:
+                async with asyncio.timeout(WAIT_SECONDS):
+                    return await asyncio.shield(asked)
+            except TimeoutError:
+                raise TimedOutError(f"there was no answer in {WAIT_SECONDS} seconds") from None
+
+    def _release(self, body: Body) -> None:
+        del self._held[body]
+        trim_now_and_then()
 
 
 async def _receive(body: Body, start: bytes, rest: AsyncIterator[bytes], limit: int) -> bytes:

@@ -13,7 +13,7 @@ import grpc
 from tritonclient.grpc.service_pb2 import ModelStreamInferResponse
 
 from mavex.errors import InvalidInputError, MavexError, TimedOutError
-from mavex.server.front.admission import CHUNK_BYTES, Admission, Admitted, Body
+from mavex.server.front.admission import CHUNK_BYTES, Admission, Body
 from mavex.server.front.http2 import Connection, Stream
 from mavex.server.front.sizes import grpc_sizes
 
@@ -90,23 +90,18 @@ class _Call:
         return content
 
     async def _pass_on(self, body: Body) -> None:
-        async with self._admission.admit(body) as request:
-            await self._reply(await self._ask_triton(request))
+        ended = await self._admission.pass_on(body, self._ask_triton)
+        if ended.code() != grpc.StatusCode.OK:  # raising the call itself would keep the photo in a reference cycle
+            raise _TritonError(ended.code(), ended.details() or "")
+        await self._reply(ended.result())
 
-    async def _ask_triton(self, request: Admitted) -> bytes:
-        """Not with grpc.aio, which breaks when another thread's loop uses it too, as an `AsyncClient` would."""
+    async def _ask_triton(self, content: bytes, headers: dict[str, str]) -> grpc.Future:
+        """Not with grpc.aio, which serves one loop a process, and a caller here may have an `AsyncClient`."""
         loop, done = asyncio.get_running_loop(), asyncio.Event()
-        call = self._triton.stream_unary(self._method).future(
-            iter([request.content]), metadata=[*request.headers.items()]
-        )
+        call = self._triton.stream_unary(self._method).future(iter([content]), metadata=[*headers.items()])
         call.add_done_callback(lambda _: loop.call_soon_threadsafe(done.set))
-        try:
-            await done.wait()
-        finally:
-            call.cancel()
-        if call.code() != grpc.StatusCode.OK:  # raising the call itself would keep the photo in a reference cycle
-            raise _TritonError(call.code(), call.details() or "")
-        return bytes(call.result())
+        await done.wait()
+        return call
 
     async def _reply(self, message: bytes) -> None:
         if not self._replied:

@@ -37,19 +37,22 @@ async def http_port(admission: Admission, port: int, triton_socket: Path) -> Asy
 
 
 async def _answer(admission: Admission, triton: aiohttp.ClientSession, request: web.Request) -> web.Response:
+    async def ask_triton(content: bytes, headers: dict[str, str]) -> web.Response:
+        url, headers = f"http://triton{request.rel_url}", _passed(request.headers) | headers
+        try:
+            async with triton.request(request.method, url, data=BytesIO(content), headers=headers) as reply:
+                return web.Response(status=reply.status, body=await reply.read(), headers=_passed(reply.headers))
+        except aiohttp.ClientError as error:
+            return _failure(error)
+
     try:
-        async with (
-            admission.admit(_body(request)) as admitted,
-            triton.request(
-                request.method,
-                f"http://triton{request.rel_url}",
-                data=BytesIO(admitted.content),
-                headers=_passed(request.headers) | admitted.headers,
-            ) as reply,
-        ):
-            return web.Response(status=reply.status, body=await reply.read(), headers=_passed(reply.headers))
-    except (MavexError, aiohttp.ClientError) as error:
-        return web.json_response({"error": str(error)}, status=CODES.get(type(error), HTTPStatus.SERVICE_UNAVAILABLE))
+        return await admission.pass_on(_body(request), ask_triton)
+    except MavexError as error:
+        return _failure(error)
+
+
+def _failure(error: Exception) -> web.Response:
+    return web.json_response({"error": str(error)}, status=CODES.get(type(error), HTTPStatus.SERVICE_UNAVAILABLE))
 
 
 def _body(request: web.Request) -> Body:
