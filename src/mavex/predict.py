@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from msgspec import Struct
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_random_exponential
 
@@ -17,6 +16,7 @@ from mavex.client import AsyncClient
 from mavex.data.sheet import Record, find_photo, read_sheet
 from mavex.errors import InvalidInputError, MavexError, OverloadedError, UnavailableError
 from mavex.predictions import Asked, Predictions
+from mavex.run_lock import lock_or_refuse
 
 OVERLOAD_SECONDS = 600
 
@@ -92,13 +92,10 @@ async def _ask(client: AsyncClient, photo: Path, question: str) -> Answer:
 
 @contextmanager
 def _alone(output: Path) -> Iterator[None]:
-    lock = FileLock(output.with_name(f".{output.name}.lock"), timeout=0)
+    path = output.with_name(f".{output.name}.lock")
+    lock = lock_or_refuse(path, f"another run is writing {output}; wait for it, or choose another --output")
     try:
-        lock.acquire()
-    except Timeout:
-        raise MavexError(f"another run is writing {output}; wait for it, or choose another --output") from None
-    try:
-        yield
+        with lock:
+            yield
     finally:
-        lock.release()
-        Path(lock.lock_file).unlink(missing_ok=True)
+        path.unlink(missing_ok=True)

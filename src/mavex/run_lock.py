@@ -1,6 +1,7 @@
-"""Keeps runs and clean-ups in one home from working at the same time."""
+"""Keeps two commands from working on one home, folder or file at the same time."""
 
 from contextlib import AbstractContextManager
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 
@@ -10,7 +11,11 @@ from mavex.home import Home
 
 def lock_runs(home: Home) -> AbstractContextManager[object]:
     home.runs.mkdir(parents=True, exist_ok=True)
+    return lock_or_refuse(home.runs / ".lock", f"another run or a clean-up is using {home.root}; wait for it to end")
+
+
+def lock_or_refuse(path: Path, refusal: str) -> AbstractContextManager[object]:
     try:
-        return FileLock(home.runs / ".lock").acquire(timeout=1)
+        return FileLock(path).acquire(timeout=1)
     except Timeout:
-        raise MavexError(f"another run or a clean-up is using {home.root}; wait for it to end") from None
+        raise MavexError(refusal) from None

@@ -9,7 +9,6 @@ from typing import Any
 
 import msgspec
 import requests
-from filelock import FileLock, Timeout
 
 from mavex import progress
 from mavex.atomic import write_file
@@ -17,6 +16,7 @@ from mavex.data import aokvqa, okvqa
 from mavex.data.download import download
 from mavex.data.table import GZIP_ERRORS, Row, parse_json
 from mavex.errors import MavexError
+from mavex.run_lock import lock_or_refuse
 
 OKVQA = "okvqa.allenai.org/static/data"
 AOKVQA = "prior-datasets.s3.us-east-2.amazonaws.com/aokvqa/aokvqa_v1p0.tar.gz"
@@ -40,10 +40,7 @@ def fetch_data(data: Path, parts: Collection[str], wikipedia: str = "simple", mi
     if data.parts[:1] == ("s3:",):
         raise MavexError("fetch into a local folder, then copy that to S3")
     data.mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(data / ".fetch.lock").acquire(timeout=1)
-    except Timeout:
-        raise MavexError(f"another fetch is filling {data}; wait for it") from None
+    lock = lock_or_refuse(data / ".fetch.lock", f"another fetch is filling {data}; wait for it")
     with lock, requests.Session() as session:
         fetch = _Fetch(data, session, f"{mirror.rstrip('/')}/" if mirror else "https://")
         if okvqa.FOLDER in parts:

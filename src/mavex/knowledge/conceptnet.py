@@ -67,7 +67,7 @@ class ConceptNet:
 
     def read(self, path: Path, skip: int, report: Report = refuse) -> Iterator[list[Fact]]:
         for number, fields in islice(enumerate(_rows(path), 1), skip, None):
-            if not fields:
+            if not fields:  # most rows of a full dump, so they skip the work below
                 yield []
                 continue
             try:
