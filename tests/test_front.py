@@ -21,7 +21,7 @@ from tritonclient.grpc.service_pb2 import ModelStreamInferResponse
 from waiting import until
 from wire import INFER, Caller, framed, http_request, message, post
 
-from mavex import Client, MavexError, OverloadedError, TimedOutError, UnavailableError
+from mavex import Client, InvalidInputError, MavexError, OverloadedError, TimedOutError, UnavailableError
 from mavex.limits import MAX_PHOTO_BYTES
 from mavex.server.address import free_ports
 from mavex.server.channel import CALL
@@ -286,5 +286,11 @@ def test_any_start_of_a_request_gives_a_start_of_its_sizes(sizes, data):
 
 @settings(derandomize=True, deadline=None)
 @given(st.binary())
-def test_malformed_requests_are_left_to_triton(content):
-    assert all(isinstance(size, int) for _, size in (*grpc_sizes(content), *http_sizes(len(content), content)))
+def test_malformed_requests_are_refused_or_left_to_triton(content):
+    with suppress(InvalidInputError):
+        assert all(isinstance(size, int) for _, size in (*http_sizes(len(content), content), *grpc_sizes(content)))
+
+
+def test_a_request_of_many_tensors_is_refused():
+    with pytest.raises(InvalidInputError, match="one question"):
+        list(grpc_sizes(message(**{f"IMAGE{place}": b"" for place in range(64)})))

@@ -9,12 +9,14 @@ from contextlib import suppress
 import msgspec
 from tritonclient.grpc.service_pb2 import InferTensorContents, ModelInferRequest
 
+from mavex.errors import InvalidInputError
+
 _NAME, _CONTENTS = (
     getattr(ModelInferRequest.InferInputTensor, f"{name}_FIELD_NUMBER") for name in ("NAME", "CONTENTS")
 )
 # A BYTES tensor starts with its element's length.
 _LENGTH_BYTES = 4
-# Far more than a question has. Millions of empty ones would take seconds to pass.
+# Far more than a question has. Millions of empty ones fit in a message, and would cost Triton seconds.
 _MAX_FIELDS = 64
 
 
@@ -60,6 +62,7 @@ def _fields(message: memoryview) -> Iterator[tuple[int, int, memoryview]]:
             if key % 8 == 2:  # the one other type in a question is a number, which has now been passed
                 yield key // 8, size, message[:size]
                 message = message[size:]
+        raise InvalidInputError(f"the request has {_MAX_FIELDS} fields or elements, or more; it may hold one question")
 
 
 def _varint(content: memoryview) -> tuple[int, memoryview]:
