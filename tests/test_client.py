@@ -116,8 +116,8 @@ def test_each_failure_of_the_server_has_its_type():
         if question == "Slow?":
             released.wait(60)
         if question == "Stopping?":
-            raise StatusError(grpc.StatusCode.NOT_FOUND, "Request for unknown model: 'mavex' has no available versions")
-        raise StatusError(grpc.StatusCode.UNAVAILABLE, "in ensemble 'mavex', Exceeds maximum queue size")
+            raise StatusError(grpc.StatusCode.UNAVAILABLE, "the server is stopping")
+        raise StatusError(grpc.StatusCode.UNAVAILABLE, "Exceeds maximum queue size")
 
     with serving(failing) as server, Client(server.url) as client, Client(server.url, timeout=0.2) as hasty:
         with pytest.raises(InvalidInputError, match=r"^the photo is not a JPEG"):

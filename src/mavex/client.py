@@ -204,7 +204,7 @@ def _typed_errors(url: str) -> Iterator[None]:
             raise TimedOutError(f"no answer from {url} in time; ask again, or allow a longer timeout") from None
         if status == "UNAVAILABLE" and "queue size" in message:
             raise OverloadedError(f"the server at {url} is overloaded; ask again later") from None
-        if status == "UNAVAILABLE" or "has no available versions" in message:  # NOT_FOUND, while a server stops
+        if status == "UNAVAILABLE":
             advice = "start `mavex serve`, or check the address and MAVEX_TLS_*"
             raise UnavailableError(f"no answer from {url}; {advice} ({message})") from None
         raise MavexError(f"the server at {url} failed: {message}") from None
