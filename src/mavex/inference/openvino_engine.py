@@ -64,8 +64,8 @@ class OpenVinoEngine:
             "INFERENCE_PRECISION_HINT": "bf16" if self._bfloat16 and network.least != "float32" else "f32",
             # Several processes share the cores, and would all pin their first thread to the same one.
             "ENABLE_CPU_PINNING": False,
-            # Every new input shape leaves kernels in this cache.
-            "CPU_RUNTIME_CACHE_CAPACITY": 100,
+            # Every new input shape leaves kernels in this cache. A decoder's shapes seldom come again.
+            "CPU_RUNTIME_CACHE_CAPACITY": 25 if network.name.endswith("Decoder") else 100,
         }
         if self._workers > 1:
             options |= {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": str(self._workers)}

@@ -39,6 +39,9 @@ LOOPBACK = Exposure()
 CLOSED = "shared-memory,trace,logging"
 FLAT_MEMORY = {
     "MALLOC_ARENA_MAX": "2",  # or each of Triton's threads keeps the largest message that it has seen
+    # Or glibc moves ever larger blocks into its heap, where the decoders' growing caches leave holes.
+    "MALLOC_MMAP_THRESHOLD_": str(4 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(32 * 2**20),
     # oneDNN would keep a thousand kernels that OpenVINO's own cache has dropped.
     "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "0",
 }
