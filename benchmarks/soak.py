@@ -27,7 +27,7 @@ from subject import Asked, Subject
 from timing import gigabytes, row
 from tritonclient.utils import InferenceServerException
 
-from mavex.limits import MAX_PHOTO_BYTES, TIMEOUT_SECONDS
+from mavex.limits import MAX_CANDIDATES, MAX_PHOTO_BYTES, MAX_QUESTION_CHARACTERS, TIMEOUT_SECONDS
 from mavex.photos import FORMATS, decode
 from mavex.records import in_split
 
@@ -49,6 +49,13 @@ def requests(subject: Subject) -> Iterator[Request]:
     """A quarter are good, each with a photo that no cache holds. Of the rest, one in five has a caller who leaves."""
     chance = random.Random(0)
     training = [Asked(one.photo, one.text, one.answers) for one in in_split(subject.questions, "train")]
+    # A network's buffers keep the size of its longest input. If that came late, the step would read as growth.
+    longest = {
+        "IMAGE": Path(training[0].photo).read_bytes(),
+        "QUESTION": (b"Is it a cat? " * 99)[:MAX_QUESTION_CHARACTERS],
+        "CANDIDATES": json.dumps([f"a tabby cat of {years} years" for years in range(MAX_CANDIDATES)]).encode(),
+    }
+    yield Request(longest, ensemble="answer_validator")
     for asked in chain(subject.paired(backwards=False), cycle(training)):
         good = {"IMAGE": _photo(asked, chance), "QUESTION": asked.text.encode()}
         yield _good(good, asked, chance)
