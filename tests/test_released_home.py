@@ -1,0 +1,101 @@
+"""A home that a released commit wrote opens whole: it is served, and promoted, rolled back and cleaned beside."""
+
+import json
+import re
+import shutil
+import signal
+from contextlib import contextmanager
+
+import pytest
+import released
+from commands import mavex, start
+from msgspec.structs import replace
+from releases import register_variant
+from waiting import until
+
+from mavex import Client
+from mavex.data.starter import starter_photo
+from mavex.lifecycle.parts import fetch_release
+from mavex.lifecycle.status import read_status
+from mavex.registry import Registry
+from mavex.release import read_release
+
+# BLIP alone keeps the runs short. The formats are the same with more generators.
+CONFIG = "{candidates: {extra_generators: []}, training: {epochs: 2}, release: {serving: {questions: 2}}}"
+CAT = starter_photo("chelsea.png")
+ANSWERS = {
+    (CAT, "What animal is this?"): "cat",
+    (CAT, "What sound does this pet make?"): "meow",
+    (starter_photo("coffee.png"), "What drink is in the cup?"): "coffee",
+}
+WRITE_STARTER = """
+import pathlib, shutil, sys
+from mavex.data.starter import starter_folder
+from mavex.home import Home
+shutil.copytree(starter_folder(Home(pathlib.Path(sys.argv[1]))), sys.argv[2])
+"""
+
+
+@contextmanager
+def serving(home):
+    with start(home, "serve", *(f"--{name}-port=0" for name in ("grpc", "http", "metrics"))) as process:
+        try:
+            address = re.search(r"127\.0\.0\.1:\d+", process.stdout.readline())
+            assert address, process.stderr.read()
+            with Client(address[0]) as client:
+                yield client
+        finally:
+            process.send_signal(signal.SIGTERM)
+
+
+def models(home, *arguments):
+    return json.loads(mavex(home, "models", *arguments, "--json").stdout)
+
+
+def check_answers(client, release):
+    until(lambda: client.ask(CAT, "What animal is this?").release == release)
+    assert {asked: client.ask(*asked).answer for asked in ANSWERS} == ANSWERS
+    evidence = client.ask(CAT, "What sound does this pet make?").candidates[0].evidence
+    assert {item.source for item in evidence} == {"wikipedia", "conceptnet", "images", "solved", "documents"}
+
+
+@pytest.mark.parametrize("commit", ["8cb93e3"])
+def test_a_released_home_is_served_and_works_beside_a_new_release(commit, new_home, tmp_path):
+    home, data, python = new_home("released"), tmp_path / "data", released.install(commit, tmp_path / "old")
+    released.python(python, home, WRITE_STARTER, tmp_path, data)
+    (data / "documents").mkdir()
+    (data / "documents" / "cats.md").write_text("# Cats\n\nThe sound that a pet cat makes is a meow.\n")
+    (config := tmp_path / "config.yaml").write_text(CONFIG)
+    first = json.loads(released.mavex(python, home, "run", "--data", data, "--config", config, "--json"))
+    history = json.loads(released.mavex(python, home, "models", "history", "--json"))
+    shutil.rmtree(tmp_path / "old")
+
+    assert models(home, "history") == history
+    assert [(row["release"], row["aliases"]) for row in models(home, "list")] == [("1", ["champion"])]
+    assert models(home, "show", "1")["verdicts"] == first["verdicts"]
+    with serving(home) as client:
+        check_answers(client, "1")
+
+        (data / "documents" / "cups.md").write_text("# Cups\n\nA cup holds a drink, such as coffee.\n")
+        second = json.loads(mavex(home, "run", "--data", data, "--config", config, "--json").stdout)
+        assert (second["release"], second["alias"]) == ("2", "challenger")
+        assert all(verdict["ran"] for verdict in second["verdicts"])
+        report = json.loads(mavex(home, "evaluate", "1", "--data", data, "--split=calibration", "--json").stdout)
+        assert report["questions"] == 6
+
+        models(home, "promote", "2", "--reason=too few questions for the gate")
+        check_answers(client, "2")
+        models(home, "rollback")
+        check_answers(client, "1")
+        assert models(home, "clean", "--keep=1")["releases"] == []
+        check_answers(client, "1")
+
+        newer = fetch_release(home, Registry(home), "2")
+        third = register_variant(home, newer, calibration=replace(read_release(newer).calibration, threshold=0.5))
+        models(home, "promote", "2", "--reason=to push the first one out")
+        models(home, "promote", third, "--override", "--reason=to push the first one out")
+        until(lambda: not read_status(home).disagreements)
+        cleaned = models(home, "clean", "--keep=1")
+        assert (cleaned["releases"], bool(cleaned["folders"])) == (["1"], True)
+        check_answers(client, third)
+    assert models(home, "history")[: len(history)] == history
