@@ -7,7 +7,6 @@ import pytest
 from mavex.metric import benchmark_score, interval, vqa_accuracy
 from mavex.records import Question
 from mavex.report import calibration_error
-from mavex.spelling import normalise, variant_key
 
 
 @pytest.mark.parametrize(("votes", "score"), [(0, 0), (1, 0.3), (2, 0.6), (3, 0.9), (4, 1), (10, 1)])
@@ -61,12 +60,13 @@ def test_the_papers_candidates_score_what_the_paper_reports(real_data):
     assert first_and_best() == pytest.approx((35.2, 59.7), abs=0.2)
 
 
-def test_spelling_variants_share_a_key_and_other_answers_do_not():
-    assert variant_key("Hot-dogs.") == variant_key("a hotdog")
-    assert variant_key("McDonald's") == variant_key("mcdonalds")
-    assert variant_key("1 2") != variant_key("12")
-    assert variant_key("🐈") != variant_key("🐕")
-    assert normalise("A") == "a"
+@pytest.mark.parametrize(
+    ("prediction", "label", "team", "benchmark"),
+    [("1.7 L", "1.7 litres", 1, 0), ("18 °C", "-18 °C", 0, 1), ("vitamin", "Vitamin A", 0, 1), ("Cats.", "cat", 1, 1)],
+)
+def test_a_teams_questions_are_scored_as_a_person_would_and_okvqa_by_its_rule(prediction, label, team, benchmark):
+    asked = [Question("1", "?", "", "", "test", origin, (label,)) for origin in ("own/test", "okvqa/val")]
+    assert [benchmark_score(prediction, question) for question in asked] == [team, benchmark]
 
 
 def test_the_interval_is_close_to_the_normal_one():

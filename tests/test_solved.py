@@ -65,6 +65,12 @@ def test_an_answer_is_supported_by_the_closest_questions_that_have_it(index, con
     assert cues[:, 2] == pytest.approx(np.log1p([1, 0.3, 2, 1, 0]))
 
 
+def test_an_example_does_not_count_for_an_answer_with_another_sign_or_unit(index, consult):
+    examples = index(lines([{"question": "How cold is it inside?", "answers": ["-18 °C"]}]))
+    _, evidence = consult(examples, "How cold is it?", ["18 °C", "-18 °F", "-18 degrees Celsius"])
+    assert [len(found) for found in evidence] == [0, 0, 1]
+
+
 def test_examples_about_the_questions_own_photo_count_as_absent(index, consult):
     asked = LINES[0]["question"], ["meow", "bark"]
     cues, evidence = consult(index(lines(LINES)), *asked, image_id=1)

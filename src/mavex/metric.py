@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mavex.records import Question
+from mavex.sameness import answer_key
 from mavex.spelling import normalise, stem
 
 RESAMPLES = 2000
@@ -24,9 +25,12 @@ def vqa_accuracy(
     matches = [said in forms for forms in zip(labels, raw, strict=True)]
     if not stemmed and said not in labels:
         matches = [matched or _inflects(said, label) for matched, label in zip(matches, labels, strict=True)]
-    if len(matches) < 4:  # with so few answers, each is an accepted one rather than a vote
-        return float(any(matches))
-    return sum(min(1.0, (sum(matches) - own) / 3) for own in matches) / len(matches)
+    return _count_votes(matches)
+
+
+def same_answer_accuracy(prediction: str, answers: Sequence[str]) -> float:
+    """The rule for a team's own questions: an answer matches only if a person would call it the same."""
+    return _count_votes([answer_key(prediction) == answer_key(answer) for answer in answers])
 
 
 def direct_answer_accuracy(prediction: str, answers: Sequence[str]) -> float:
@@ -36,6 +40,8 @@ def direct_answer_accuracy(prediction: str, answers: Sequence[str]) -> float:
 
 def soft_score(prediction: str, question: Question) -> float:
     """The paper's s(a): the training label, and what confidence estimates."""
+    if question.origin.startswith("own/"):
+        return same_answer_accuracy(prediction, question.answers)
     return vqa_accuracy(prediction, question.answers, question.raw_answers)
 
 
@@ -51,6 +57,12 @@ def interval(scores: Sequence[float]) -> tuple[float, float]:
     generator, values = np.random.default_rng(0), np.asarray(scores)
     low, high = np.quantile([generator.choice(values, len(values)).mean() for _ in range(RESAMPLES)], [0.025, 0.975])
     return float(low), float(high)
+
+
+def _count_votes(matches: Sequence[bool]) -> float:
+    if len(matches) < 4:  # with so few answers, each is an accepted one rather than a vote
+        return float(any(matches))
+    return sum(min(1.0, (sum(matches) - left_out) / 3) for left_out in matches) / len(matches)
 
 
 def _inflects(said: str, label: str) -> bool:

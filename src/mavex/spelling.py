@@ -1,4 +1,5 @@
-"""When two answers are the same answer."""
+"""The VQA benchmark's clean-up of words. It drops signs and units, so it must not decide whether two answers are the
+same: `sameness.py` does that."""
 
 import re
 import unicodedata
@@ -22,8 +23,3 @@ def normalise(answer: str) -> str:
 
 def stem(answer: str) -> str:
     return " ".join(_STEMMER.stemWords(normalise(answer).split()))
-
-
-def variant_key(answer: str) -> str:
-    """Equal for spelling variants: "Hot-dogs." and "a hotdog"."""
-    return re.sub(r"'|(?<=\D) | (?=\D)", "", stem(answer))

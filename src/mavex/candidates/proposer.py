@@ -16,9 +16,9 @@ from mavex.inference.engine import Engine
 from mavex.inference.pretrained import Models
 from mavex.photos import Photo
 from mavex.records import BACKBONE, Candidate, Proposal
-from mavex.spelling import variant_key
+from mavex.sameness import answer_key
 
-FORMAT = 1
+FORMAT = 2
 GENERATORS: dict[str, type[Generator]] = {BACKBONE: Blip, "smolvlm": SmolVlm, TUNED: TunedBlip}
 
 
@@ -43,8 +43,8 @@ class Proposer:
         scores = self._score(trees, self._search(trees, given))
         variants: dict[str, list[str]] = defaultdict(list)
         for text in sorted(scores, key=lambda text: -_merge(text, [scores[text]]).generator_score):
-            variants[variant_key(text)].append(text)
-        names = {variant_key(answer): answer for answer in reversed(given)} or {
+            variants[answer_key(text)].append(text)
+        names = {answer_key(answer): answer for answer in reversed(given)} or {
             key: texts[0] for key, texts in variants.items()
         }
         merged = [_merge(name, [scores[text] for text in variants[key]]) for key, name in names.items()]

@@ -20,9 +20,10 @@ from mavex.data.table import read_json_lines
 from mavex.errors import MavexError
 from mavex.records import SOLVED, SOLVED_FEATURES, Array, Case, Finding
 from mavex.retrieval.bertscore import SentenceEncoder
-from mavex.spelling import normalise, variant_key
+from mavex.sameness import answer_key
+from mavex.spelling import normalise
 
-FORMAT = 1
+FORMAT = 2
 FOLDER = "text-only"
 # An example's weight falls by a factor of e for this much less cosine between the questions.
 TEMPERATURE = 0.03
@@ -55,7 +56,7 @@ def solved_files(data: Path) -> list[Path]:
 
 
 def read_examples(files: Sequence[Path]) -> list[_Example]:
-    key_of, examples = cache(variant_key), []
+    key_of, examples = cache(answer_key), []
     for path in files:
         for number, line in read_json_lines(path, _Line):
             if not (given := line.raw_answers or line.direct_answers or line.answers):
@@ -83,7 +84,12 @@ def build_solved(folder: Path, files: Sequence[Path], encoder: SentenceEncoder) 
 
 class SolvedExamples:
     def __init__(self, folder: Path) -> None:
-        self._examples = unpack((folder / "examples.msgpack").read_bytes(), list[_Example])
+        # An index may outlive the rule that made its keys, so they are made again from the spellings.
+        key_of = cache(answer_key)
+        self._examples = [
+            replace(example, answers={key_of(text): (text, score) for text, score in example.answers.values()})
+            for example in unpack((folder / "examples.msgpack").read_bytes(), list[_Example])
+        ]
         self._vectors = np.load(folder / "questions.npy").astype(np.float32)
         self._about: dict[int | str, list[int]] = defaultdict(list)
         giving: dict[str, list[tuple[int, float]]] = defaultdict(list)
@@ -112,7 +118,7 @@ class SolvedExamples:
         weights = np.exp((cosines - cosines.max(initial=-1)) / TEMPERATURE)
         weights /= max(weights.sum(), 1)
         candidates = tuple(
-            replace(known, findings=known.findings | {SOLVED: self._find(variant_key(one.text), cosines, weights)})
+            replace(known, findings=known.findings | {SOLVED: self._find(answer_key(one.text), cosines, weights)})
             for one, known in zip(case.proposal.candidates, case.knowledge.candidates, strict=True)
         )
         return Case(case.proposal, replace(case.knowledge, candidates=candidates))

@@ -23,7 +23,7 @@ from mavex.validator.dimensions import Dimensions
 from mavex.validator.fusion import fit_cues
 from mavex.validator.training import Epoch, Examples, read_finished, train
 
-FORMAT = 1
+FORMAT = 2
 FITTED: tuple[Split, ...] = ("train", "calibration")
 
 
