@@ -97,6 +97,21 @@ def test_confidence_is_calibrated_and_a_lone_unlikely_candidate_gets_little(one_
     assert confidences(lone, calibration.confidence)[0] < 0.05
 
 
-@pytest.mark.parametrize(("scores", "threshold"), [([1, 1, 0, 1, 1, 0], 0.5), ([0, 0, 0, 1, 0, 0], 1)])
-def test_the_threshold_answers_as_much_as_the_risk_allows(scores, threshold):
-    assert fit_threshold(np.array([0.9, 0.8, 0.7, 0.6, 0.5, 0.4]), np.array(scores), 0.2) == threshold
+@pytest.mark.parametrize(("count", "answered"), [(19, 0), (60, 0.01), (200, 0.15), (2000, 0.33)])
+def test_the_threshold_keeps_its_promise_on_new_answers_and_answers_more_with_more_questions(count, answered):
+    """Confidence is uniform and true here, so answers above a threshold t miss (1 - t) / 2, and 40% is the most."""
+    random, thresholds = np.random.default_rng(0), []
+    for _ in range(400):
+        estimates = random.random(count)
+        thresholds.append(fit_threshold(estimates, (random.random(count) < estimates) * 1.0, 0.2))
+    assert np.mean(np.array(thresholds) < 0.6) <= 0.05
+    assert np.mean(1 - np.minimum(thresholds, 1)) >= answered
+
+
+@pytest.mark.parametrize(("count", "score", "promises"), [(19, 1, False), (60, 1, True), (500, 0, False)])
+def test_too_few_questions_or_only_wrong_answers_promise_nothing(count, score, promises):
+    assert (fit_threshold(np.linspace(0.5, 1, count), np.full(count, float(score)), 0.2) <= 1) == promises
+
+
+def test_answers_of_equal_confidence_are_judged_together():
+    assert fit_threshold(np.full(100, 0.9), np.repeat([1.0, 0.0], 50), 0.2) > 1

@@ -11,7 +11,7 @@ from mavex.errors import MavexError
 from mavex.metric import benchmark_score, interval
 from mavex.recipe import Recipe
 from mavex.records import Array, Case, Question, digest_questions
-from mavex.validator.confidence import fit_threshold
+from mavex.validator.confidence import best_coverage
 from mavex.validator.consistency import paper_scores
 from mavex.validator.decision import Calibration, decide
 from mavex.validator.signals import Signals
@@ -145,7 +145,7 @@ def build_report(
         confident_share=_mean(confident),
         confident_accuracy=round(100 * float(chosen[confident].mean()), 2) if confident.any() else None,
         risk=risk,
-        coverage_at_risk=_mean(estimates >= fit_threshold(estimates, chosen, risk)),
+        coverage_at_risk=round(best_coverage(estimates, chosen, risk), 4),
         reliability=[(_mean(estimates[own]), _mean(chosen[own])) for own in _bins(estimates, BINS)],
         risk_coverage=[
             (round(len(own) / len(rows), 4), _mean(1 - chosen[own]))

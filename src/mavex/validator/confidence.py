@@ -13,6 +13,13 @@ from mavex.records import Array
 from mavex.validator.fusion import fit_near
 from mavex.validator.signals import LOWEST_LOG_LIKELIHOOD, Signals
 
+# Many thresholds are tried, so each is held to more than the 95% that is wanted of the chosen one.
+CERTAINTY = 0.975
+# Confidence has over a dozen weights. On fewer questions they fit the very answers that the threshold is judged on.
+MIN_QUESTIONS = 50
+# Above any confidence.
+NEVER = 2.0
+
 
 def confidences(signals: Signals, weights: Sequence[float]) -> Array:
     return sigmoid(_features(signals) @ weights)
@@ -32,10 +39,29 @@ def fit_confidence(signals: Sequence[Signals], labels: Sequence[Array]) -> tuple
 
 
 def fit_threshold(estimates: Array, scores: Array, risk: float) -> float:
-    """The lowest confidence above which the answers miss at most `risk` on average; 1 if there is none."""
-    order = np.argsort(-estimates)
-    safe = np.flatnonzero(np.cumsum(1 - scores[order]) <= risk * np.arange(1, len(order) + 1) + 1e-9)
-    return float(estimates[order[safe[-1]]]) if len(safe) else 1.0
+    """The lowest confidence above which new answers should miss at most `risk`; `NEVER` if there is none.
+
+    A few answers can do well by luck, so what counts is the upper end of their miss rate's Clopper-Pearson interval.
+    """
+    from scipy.special import betaincinv
+
+    if len(scores) < MIN_QUESTIONS:
+        return NEVER
+    thresholds, counts, misses = _misses_above(estimates, scores)
+    worst = np.nan_to_num(betaincinv(misses + 1, counts - misses, CERTAINTY), nan=1)  # undefined if all were missed
+    return float(thresholds[worst <= risk].min(initial=NEVER))
+
+
+def best_coverage(estimates: Array, scores: Array, risk: float) -> float:
+    """The share of these answers that a threshold chosen in hindsight would give, at a miss rate of `risk`."""
+    _, counts, misses = _misses_above(estimates, scores)
+    return float(counts[misses <= risk * counts + 1e-9].max(initial=0) / len(scores))
+
+
+def _misses_above(estimates: Array, scores: Array) -> tuple[Array, Array, Array]:
+    """Each distinct confidence, how many answers reach it, and how much of their score those miss."""
+    negated, group, sizes = np.unique(-estimates, return_inverse=True, return_counts=True)
+    return -negated, sizes.cumsum(), np.bincount(group, 1 - scores).cumsum()
 
 
 def _features(signals: Signals) -> Array:

@@ -26,4 +26,4 @@ class TrainingSettings(Settings, frozen=True):
 class DecisionSettings(Settings, frozen=True):
     rule: Literal["fusion", "paper"] = "fusion"
     risk: Share = 0.2
-    """The share of accuracy that answers marked `confident` may miss on the calibration split."""
+    """The share of accuracy that answers marked `confident` may miss."""
