@@ -1,6 +1,7 @@
 import asyncio
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
@@ -46,6 +47,17 @@ def test_a_caller_with_a_certificate_is_answered_plain_and_async(guarded, tls):
 
     with Client(guarded, tls=tls) as client:
         assert client.ask(CAT, "Is it a cat?").answer == asyncio.run(ask()).answer == "cat"
+
+
+def test_an_async_client_made_outside_any_loop_works_in_one_loop_after_another_and_in_threads(guarded, tls):
+    client = AsyncClient(guarded, tls=tls)
+
+    def ask(_):
+        return asyncio.run(client.ask(CAT, "Is it a cat?")).answer
+
+    with ThreadPoolExecutor(3) as threads:
+        assert [*map(ask, range(2)), *threads.map(ask, range(6))] == ["cat"] * 8
+    asyncio.run(client.close())
 
 
 def test_tls_defaults_from_the_environment_and_can_be_turned_off(guarded, tls, monkeypatch):

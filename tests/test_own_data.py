@@ -3,6 +3,7 @@ import io
 import json
 import shutil
 from collections import Counter
+from unicodedata import normalize
 
 import pytest
 from commands import mavex
@@ -134,6 +135,15 @@ def test_a_copy_of_a_photo_is_the_same_photo(data):
     shutil.copy(data / "photos" / "0.png", data / "copy.png")
     first, *_, copy = read(data, CLEAN + "copy.png,Why?,a\n")
     assert (first.image_id, first.split) == (copy.image_id, copy.split)
+
+
+@pytest.mark.parametrize(("named", "saved"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_a_photo_is_found_however_its_accents_were_saved(data, named, saved):
+    (folder := data / "photos" / normalize(named, "été")).mkdir()
+    (photo := folder / normalize(saved, "crème")).mkdir()
+    photo = (data / "photos" / "0.png").rename(photo / normalize(saved, "café.png"))
+    (row,) = read(data, normalize(named, "image,question,answer\nété/crème/café.png,Why?,a"))
+    assert row.photo == str(photo)
 
 
 def test_views_that_share_an_image_id_share_a_split_and_stay_two_questions(data):

@@ -47,13 +47,13 @@ def test_every_exif_orientation_decodes_upright(orientation, stored, kind):
     assert decode(encode(image, kind, exif=exif)).tobytes() == UPRIGHT.tobytes()
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "HEIF", "GIF", "BMP", "TIFF"])
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "HEIF", "AVIF", "GIF", "BMP", "TIFF"])
 def test_every_format_decodes(kind):
     picture = decode(encode(Image.new("RGB", (16, 8), (200, 30, 90)), kind))
     assert (picture.size, picture.getpixel((3, 3))) == ((16, 8), pytest.approx((200, 30, 90), abs=4))
 
 
-@pytest.mark.parametrize("kind", ["JPEG", "HEIF", "WEBP"])
+@pytest.mark.parametrize("kind", ["JPEG", "HEIF", "AVIF", "WEBP"])
 def test_a_phones_upright_photo_is_turned_once(kind):
     exif, stored = Image.Exif(), Image.new("RGB", (64, 32))
     exif[0x0112] = 6

@@ -94,13 +94,13 @@ class Client:
 
 
 class AsyncClient:
-    """`Client` for asyncio."""
+    """`Client` for asyncio. It may be made anywhere, and used in any number of event loops."""
 
     def __init__(
         self, url: str = DEFAULT_URL, timeout: float = TIMEOUT_SECONDS, *, tls: Tls | Literal[False] | None = None
     ) -> None:
-        self._url, self._timeout = url, timeout
-        self._triton = async_triton.InferenceServerClient(_address(url), creds=_credentials(tls), channel_args=_CHANNEL)
+        self._url, self._timeout, self._credentials = _address(url), timeout, _credentials(tls)
+        self._connections: dict[asyncio.AbstractEventLoop, Any] = {}
 
     async def ask(self, photo: PhotoSource, question: str) -> Answer:
         return _answer(await self._infer("mavex", photo, question))
@@ -112,7 +112,9 @@ class AsyncClient:
         return _candidates(await self._infer("candidate_generator", photo, question))
 
     async def close(self) -> None:
-        await self._triton.close()
+        """Closes the running loop's connection. A later call opens a new one."""
+        if connection := self._connections.pop(asyncio.get_running_loop(), None):
+            await connection.close()
 
     async def __aenter__(self) -> Self:
         return self
@@ -123,7 +125,17 @@ class AsyncClient:
     async def _infer(self, ensemble: str, photo: PhotoSource, question: str, candidates: Sequence[str] = ()) -> Any:
         inputs = await asyncio.to_thread(to_inputs, photo, question, candidates)
         with _typed_errors(self._url):
-            return await self._triton.infer(ensemble, inputs, **_timeouts(self._timeout))
+            return await self._connect().infer(ensemble, inputs, **_timeouts(self._timeout))
+
+    def _connect(self) -> Any:
+        """A gRPC channel works only in the event loop that it was made in."""
+        if (loop := asyncio.get_running_loop()) not in self._connections:
+            for ended in [other for other in list(self._connections) if other.is_closed()]:
+                self._connections.pop(ended, None)
+            self._connections[loop] = async_triton.InferenceServerClient(
+                self._url, creds=self._credentials, channel_args=_CHANNEL
+            )
+        return self._connections[loop]
 
 
 def _address(url: str) -> str:

@@ -16,8 +16,8 @@ from mavex.limits import MAX_PHOTO_PIXELS, MAX_PHOTO_SIDE, check_photo_size
 from mavex.records import Array
 
 # Pillow opens many more formats, some through outside programs.
-FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "HEIF")
-SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".heic", ".heif")
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
+SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".heic", ".heif", ".avif")
 LARGEST_MODEL_INPUT = 768
 TOO_LARGE = f"the photo has more than {MAX_PHOTO_PIXELS:,} pixels, or a side of more than {MAX_PHOTO_SIDE:,}"
 # By EXIF orientation. Pillow's `exif_transpose` also writes the tags back, and fails on any that is malformed.
@@ -82,7 +82,7 @@ def _refusing_damage() -> Iterator[None]:
     except Image.DecompressionBombError:
         raise InvalidInputError(TOO_LARGE) from None
     except UnidentifiedImageError:
-        raise InvalidInputError("the photo is not a JPEG, PNG, WebP, HEIC, GIF, BMP or TIFF file") from None
+        raise InvalidInputError("the photo is not a JPEG, PNG, WebP, HEIC, AVIF, GIF, BMP or TIFF file") from None
     except (OSError, ValueError, SyntaxError, EOFError, TypeError, RuntimeError, struct.error) as error:
         raise InvalidInputError(f"the photo cannot be decoded: {' '.join(str(error).split())}") from None
 

@@ -11,7 +11,8 @@ from typing import TypeAlias
 import msgspec
 from msgspec.structs import replace
 
-from mavex.data.sheet import SUFFIXES, Record, as_text, find_photo, is_file, read_sheet
+from mavex.data.files import is_file
+from mavex.data.sheet import SUFFIXES, Record, as_text, find_photo, read_sheet
 from mavex.data.splits import assign_splits
 from mavex.data.table import Row
 from mavex.digests import digest, digest_file

@@ -1,7 +1,6 @@
 """A user's table of photos and questions: CSV as spreadsheets save it, or JSON Lines. Every cell is text."""
 
 import io
-import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from pathlib import Path
 import duckdb
 import msgspec
 
+from mavex.data.files import as_saved, is_file
 from mavex.data.table import read_text
 from mavex.errors import InvalidInputError, MavexError
 
@@ -62,12 +62,8 @@ def find_photo(table: Path, name: str) -> Path:
     """Beside the table, or else in its `photos` or `images` folder."""
     if "://" in name:
         raise InvalidInputError(f"the image {name} is a URL; save it beside the table, and give its path")
-    paths = [table.parent / folder / name.replace("\\", "/") for folder in PHOTO_FOLDERS]
+    paths = [as_saved(table.parent / folder / name.replace("\\", "/")) for folder in PHOTO_FOLDERS]
     return next(filter(is_file, paths), paths[0])
-
-
-def is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113, as `Path.is_file` raises on a name that is too long
 
 
 def _column(heading: str) -> str:

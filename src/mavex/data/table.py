@@ -1,7 +1,6 @@
 """The questions of a data folder as rows, before anything has been checked."""
 
 import gzip
-import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -14,7 +13,6 @@ from mavex.records import Split
 
 T = TypeVar("T")
 GZIP_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
-_HIDDEN = re.compile(r"\.|~\$|__MACOSX|@eaDir")
 # Is told of a line that cannot be used. A run stops at the first, and `mavex data check` collects them all.
 Report: TypeAlias = Callable[[str], object]
 
@@ -47,12 +45,6 @@ class _Listed(msgspec.Struct):
 
 def refuse(fault: str) -> None:
     raise MavexError(fault) from None
-
-
-def files_under(folder: Path) -> list[Path]:
-    """At any depth and in a fixed order, without what file managers and editors hide there."""
-    found = (path for path in folder.rglob("*") if path.is_file())
-    return sorted(path for path in found if not any(map(_HIDDEN.match, path.relative_to(folder).parts)))
 
 
 def open_text(path: Path) -> TextIO:

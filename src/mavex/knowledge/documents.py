@@ -10,7 +10,8 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from mavex.data.table import Report, files_under, read_text, refuse
+from mavex.data.files import files_under
+from mavex.data.table import Report, read_text, refuse
 from mavex.knowledge.decontextualise import under_headings
 from mavex.knowledge.source import Fact
 from mavex.knowledge.wikipedia import MAX_WORDS, prominence, split_sentences

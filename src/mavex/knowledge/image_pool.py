@@ -12,7 +12,8 @@ import numpy as np
 from mavex import progress
 from mavex.answers import Evidence
 from mavex.atomic import write_file
-from mavex.data.table import Report, files_under, read_json_lines, refuse
+from mavex.data.files import as_saved, files_under, is_file
+from mavex.data.table import Report, read_json_lines, refuse
 from mavex.errors import InvalidInputError, MavexError
 from mavex.inference.engine import Engine, Network, Run
 from mavex.inference.pretrained import Models
@@ -42,8 +43,9 @@ def read_listing(data: Path, report: Report = refuse) -> list[PoolImage]:
         return [PoolImage(one.relative_to(folder).as_posix(), (re.sub("[-_]+", " ", one.stem),)) for one in photos]
     images = []
     for number, image in read_json_lines(path, PoolImage, report):
-        if (folder / image.file_name).is_file():
-            images.append(image)
+        if is_file(photo := as_saved(folder / image.file_name)):
+            saved = Path(*photo.parts[-len(Path(image.file_name).parts) :])
+            images.append(PoolImage(saved.as_posix(), image.captions))
         else:
             report(f"{path} line {number}: {image.file_name} is missing")
     return images

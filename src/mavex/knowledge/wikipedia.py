@@ -9,7 +9,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mavex.data.table import Report, files_under, refuse
+from mavex.data.files import files_under
+from mavex.data.table import Report, refuse
 from mavex.errors import MavexError
 from mavex.knowledge.decontextualise import decontextualise, subject_of
 from mavex.knowledge.source import Fact
