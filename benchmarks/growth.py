@@ -18,14 +18,17 @@ from mavex.home import Home
 from mavex.inference.engine import choose_engine
 from mavex.inference.pretrained import Models
 from mavex.knowledge import image_pool
-from mavex.knowledge.snapshot import READERS, index_folder
+from mavex.knowledge.conceptnet import ConceptNet
+from mavex.knowledge.snapshot import index_folder
 from mavex.knowledge.text_index import TextIndex, build_text_index
+from mavex.knowledge.wikipedia import Wikipedia
 from mavex.photos import Photo
 from mavex.recipe import Recipe
 from mavex.records import IMAGES, Case, Question
 from mavex.workers import worker_count
 
 SIZES = (1, 10)
+READERS = {"wikipedia": Wikipedia(), "conceptnet": ConceptNet()}
 QUESTIONS_TIMED = 20
 
 

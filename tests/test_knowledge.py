@@ -4,15 +4,12 @@ import shutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from mavex.data.ingest import read_rows
 from mavex.errors import MavexError
 from mavex.knowledge import text_index
 from mavex.knowledge.conceptnet import ConceptNet
 from mavex.knowledge.decontextualise import decontextualise
-from mavex.knowledge.documents import Documents
 from mavex.knowledge.image_pool import PoolImage, read_listing
 from mavex.knowledge.settings import KnowledgeSettings
 from mavex.knowledge.snapshot import build_snapshot, open_solved
@@ -65,53 +62,6 @@ def test_the_full_dumps_other_kinds_of_edge_are_worded_or_left_out(tmp_path):
     (path := tmp_path / "a.csv").write_text("".join("\t".join(("/a/[]", *edge, details)) + "\n" for edge in edges))
     said = [[fact.text for fact in facts] for facts in ConceptNet().read(path, 0)]
     assert said == [["france has the capital paris."], [], [], []]
-
-
-MANUAL = """---
-tags: kitchen
----
-# Brewmaster kettle
-
-The Brewmaster kettle boils
-**water** fast. It is [safe](https://example.org) &amp; quiet.
-
-## Care
-
-- Descale with `vinegar`
-<!-- draft -->
-
-| Part | Material |
-|---|---|
-| Lid | steel |
-
-```
-rm -r
-```
-"""
-
-
-@pytest.mark.parametrize("saved", [MANUAL, "\ufeff" + MANUAL.replace("\n", "\r\n")])
-def test_a_manuals_sentences_name_their_headings_file_and_line(tmp_path, saved):
-    (folder := tmp_path / "manuals" / "kitchen").mkdir(parents=True)
-    for name in ("k2.MD", "k2.pdf", "._k2.md", "figure.png"):
-        (folder / name).write_bytes(saved.encode())
-    (path,) = Documents(tmp_path).files(tmp_path)
-    (facts,) = Documents(tmp_path).read(path, 0)
-    assert [(fact.text, fact.reference.removeprefix("manuals/kitchen/k2.MD")) for fact in facts] == [
-        ("The Brewmaster kettle boils water fast.", "#line=6"),
-        ("Brewmaster kettle: It is safe & quiet.", "#line=6"),
-        ("Brewmaster kettle, Care: Descale with vinegar", "#line=11"),
-        ("Brewmaster kettle, Care: Part Lid, Material steel", "#line=16"),
-    ]
-
-
-@given(st.lists(st.text("abc.", min_size=1, max_size=5).filter(lambda word: word != "."), max_size=150), st.data())
-@settings(max_examples=50, deadline=None, derandomize=True, database=None)
-def test_plain_text_loses_no_word_however_it_is_wrapped(tmp_path_factory, words, data):
-    text = "".join(word + data.draw(st.sampled_from([" ", "\n", "\n\n    ", "\t"])) for word in words)
-    (path := tmp_path_factory.getbasetemp() / "any.txt").write_text(text)
-    (facts,) = Documents(path.parent, rewrite=False).read(path, 0)
-    assert [word for fact in facts for word in fact.text.split()] == words
 
 
 def test_a_folder_of_images_needs_no_listing(tmp_path):

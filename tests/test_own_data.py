@@ -5,6 +5,7 @@ import shutil
 from collections import Counter
 from unicodedata import normalize
 
+import openpyxl
 import pytest
 from commands import mavex
 from hypothesis import given, settings
@@ -71,6 +72,25 @@ def test_a_table_as_people_save_it_equals_the_clean_one(data, saved):
     assert content(read(data, saved)) == content(read(data, CLEAN))
 
 
+def test_a_workbook_equals_the_table_and_a_sheets_name_may_give_the_split(data):
+    clean, book = read(data, CLEAN), openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Ours")
+    for row in (["Our questions"], [], *csv.reader(io.StringIO(CLEAN))):
+        sheet.append(row)
+    for cell, value, number_format in (("C7", 7, "000"), ("C8", 1990, "General"), ("C9", 1.5, "0.00")):
+        sheet[cell], sheet[cell].number_format = value, number_format
+    book.save(data / "questions.xlsx")
+    assert read_rows(data) == clean  # the table that was saved from it is read in its place
+    (data / "questions.csv").unlink()
+    assert content(read_rows(data)) == content(clean)
+    for row in (["photo", "question", "answer"], ["7.png", "Why?", "a"]):
+        (book["Test"] if "Test" in book else book.create_sheet("Test")).append(row)
+    book.save(data / "questions.xlsx")
+    last = read_rows(data)[-1]
+    assert (last.place, last.split) == ("questions.xlsx sheet Test row 2", "test")
+
+
 def test_json_lines_equal_the_table_and_numbers_keep_their_spelling(data):
     clean = read(data, CLEAN)
     (data / "questions.csv").unlink()
@@ -111,7 +131,8 @@ def test_distinct_answers_are_all_right_and_repeated_ones_are_votes(data, tmp_pa
         ("questions.csv", CLEAN.replace("3.png,", '3.png,"'), "quotation mark"),
         ("questions.csv", "", "no header"),
         ("questions-out.csv", "image,question,answer,confident,release\n0.png,Why?,a,true,1", "holds predictions"),
-        ("Questions.xlsx", "PK", "save it as CSV"),
+        ("Questions.xlsx", "PK", "is damaged"),
+        ("Questions.ods", "PK", "is not an .xlsx, .csv"),
     ],
 )
 def test_a_table_that_cannot_be_read_names_the_cause(data, name, text, message):
@@ -208,7 +229,7 @@ def test_check_lists_every_problem_by_file_and_row(data, tmp_path):
         f"questions.csv row 26 (cannot read the photo {data}/gone11.png",
         "questions-2.jsonl row 1: the split is 'later'",
         "questions-2.jsonl row 2: the line is not a JSON object",
-        "toaster.pdf is not Markdown or plain text",
+        "toaster.pdf has no text",
         "oven.md is not UTF-8 (line 1)",
         "a.csv line 1: expected five",
         "a.csv line 2: expected five",

@@ -46,7 +46,7 @@ async def predict(client: AsyncClient, table: Path, output: Path, concurrency: i
         except UnavailableError as error:
             raise type(error)(f"{error}. Answers so far are kept; run again to resume") from None
         except MavexError as error:
-            return f"row {records[place].number}: {error}"
+            return f"{records[place].place}: {error}"
 
     with _alone(output):
         predictions = Predictions(output, [asked for asked, _ in rows])

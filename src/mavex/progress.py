@@ -1,6 +1,7 @@
 """Progress of long steps. Tasks run in processes of their own, so they report through a file that the command shows."""
 
 import os
+import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -15,12 +16,25 @@ class Update(msgspec.Struct, frozen=True):
     step: str
     done: int
     total: int
+    notice: bool = False
+    """Whether `step` is a line to print, and not the name of a step."""
 
 
 def report(step: str, done: int, total: int) -> None:
+    _send(Update(step, done, total))
+
+
+def notify(line: str) -> None:
+    """On a cluster no command shows progress, and the line goes to the task's log."""
+    if not _send(Update(line, 0, 0, notice=True)):
+        print(line, file=sys.stderr)
+
+
+def _send(update: Update) -> bool:
     if path := os.environ.get(CHANNEL):
         with Path(path).open("ab") as file:
-            file.write(msgspec.json.encode(Update(step, done, total)) + b"\n")
+            file.write(msgspec.json.encode(update) + b"\n")
+    return bool(path)
 
 
 def track(step: str, items: Collection[T]) -> Iterator[T]:

@@ -44,6 +44,9 @@ class _Display:
                 self._show(msgspec.json.decode(line, type=Update))
 
     def _show(self, update: Update) -> None:
+        if update.notice:
+            self._console.print(update.step, soft_wrap=True)
+            return
         if update.step not in self._tasks:
             self._tasks[update.step] = self.bars.add_task(update.step, completed=update.done)
         self.bars.update(self._tasks[update.step], completed=update.done, total=update.total)

@@ -15,6 +15,7 @@ from mavex.data.table import Report
 from mavex.data.validation import Problem, inspect_photos, inspect_rows
 from mavex.errors import MavexError
 from mavex.knowledge import image_pool, solved
+from mavex.knowledge.documents import Documents
 from mavex.knowledge.snapshot import NO_KNOWLEDGE, text_sources
 from mavex.knowledge.source import TextSource
 from mavex.records import IMAGES, SOLVED, SPLITS
@@ -23,39 +24,44 @@ from mavex.records import IMAGES, SOLVED, SPLITS
 class Check(Struct, frozen=True):
     """`questions` counts each split, and `knowledge` each source's sentences, images or examples.
 
-    `unused` names what lies at the top of the folder and was not read.
+    `unused` names the files and folders that were not read, and `unread_parts` what was left out of each document.
     """
 
     questions: dict[str, int]
     knowledge: dict[str, int]
     unused: list[str]
+    unread_parts: dict[str, tuple[str, ...]]
     problems: list[Problem]
 
 
 def check_folder(data: Path, docs: Path) -> Check:
     rows = read_rows(data)
     problems, photos = inspect_rows(rows, docs)
-    knowledge, read, faults = _read_knowledge(data)
+    knowledge, read, faults = _read_knowledge(data, documents := Documents(data))
     if faults:
         problems.append(Problem("unusable knowledge", tuple(faults)))
     elif not knowledge.keys() - {SOLVED}:
         problems.append(Problem(NO_KNOWLEDGE))
     read += [*own_tables(data), *map(Path, photos), data / okvqa.FOLDER, data / aokvqa.FOLDER]
     used = {path.relative_to(data).parts[0] for path in read if data in path.parents}
+    unused = [path for path in data.glob("[!.]*") if path.name not in used]
+    unused += [path for path in documents.other_files() if path.relative_to(data).parts[0] in used]
     return Check(
         {split: sum(row.split == split and not row.fault for row in rows) for split in SPLITS},
         knowledge,
-        sorted(path.name for path in data.glob("[!.]*") if path.name not in used),
+        sorted(path.relative_to(data).as_posix() for path in unused),
+        {path.relative_to(data).as_posix(): parts for path, parts in documents.unread.items()},
         problems,
     )
 
 
-def _read_knowledge(data: Path) -> tuple[dict[str, int], list[Path], list[str]]:
+def _read_knowledge(data: Path, documents: Documents) -> tuple[dict[str, int], list[Path], list[str]]:
     """How much each source holds, the files that were read, and their faults."""
     faults: list[str] = []
+    sources = text_sources(documents)
     readings: list[tuple[str, Path, Callable[[], int]]] = [
         (name, path, partial(_count_sentences, source, path, faults.append))
-        for name, source in text_sources(data).items()
+        for name, source in sources.items()
         for path in source.files(data)
     ]
     readings += [(SOLVED, path, partial(_count_examples, path)) for path in solved.solved_files(data)]
@@ -67,7 +73,7 @@ def _read_knowledge(data: Path) -> tuple[dict[str, int], list[Path], list[str]]:
             counts[name] += count()
         except (MavexError, OSError) as error:
             faults.append(str(error))
-    faults += [f"no English sentence was found in {name}" for name in text_sources(data) if counts.get(name) == 0]
+    faults += [f"no English sentence was found in {name}" for name in sources if counts.get(name) == 0]
     return dict(+counts), [path for _, path, _ in readings], faults
 
 

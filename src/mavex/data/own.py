@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from mavex.data.files import is_file
-from mavex.data.sheet import SUFFIXES, Record, as_text, find_photo, read_sheet
+from mavex.data.sheet import SUFFIXES, WORKBOOK, Record, as_text, find_photo, read_sheet
 from mavex.data.splits import assign_splits
 from mavex.data.table import Row
 from mavex.digests import digest, digest_file
@@ -29,8 +29,8 @@ SPLIT_NAMES: dict[str, Split] = {
     "dev": "calibration",
     "test": "test",
 }
-# A table in one of these formats is picked up too, so that its owner is told to save it as CSV.
-UNSAVED = (".xlsx", ".xls", ".ods", ".numbers", ".json")
+# A table in one of these formats is picked up too, so that its owner is told to save it in another.
+UNSAVED = (".xls", ".ods", ".numbers", ".json")
 # The metric takes this many answers for votes, and gives full marks to an answer with as many votes.
 VOTES = 4
 _ITEM = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^,\s][^,]*""")
@@ -40,9 +40,12 @@ _Given: TypeAlias = tuple[Row, Split | None]
 
 def own_tables(data: Path) -> list[Path]:
     named = sorted(path for path in data.iterdir() if path.name.lower().startswith("questions") or _named_split(path))
-    saved = [path for path in named if path.suffix.lower() in SUFFIXES]
-    stems = {path.stem for path in saved}
-    return saved + [path for path in named if path.suffix.lower() in UNSAVED and path.stem not in stems]
+    tables: list[Path] = []
+    # A workbook beside a text table of the same name is the file that the table was saved from.
+    for suffixes in (set(SUFFIXES) - {WORKBOOK}, [WORKBOOK], UNSAVED):
+        stems = {path.stem for path in tables}
+        tables += [path for path in named if path.suffix.lower() in suffixes and path.stem not in stems]
+    return tables
 
 
 def read_own(data: Path, calibrated: bool = False) -> list[Row]:
@@ -69,9 +72,10 @@ def _read_table(table: Path, identify: Callable[[Path], int]) -> Iterator[_Given
         yield Row(table.name, fault=str(error)), None
         return
     for record in records:
-        place = f"{table.name} row {record.number}"
+        place = f"{table.name} {record.place}"
         try:
-            yield _read_row(table, place, record, identify), _split(record) or _named_split(table)
+            split = _split(record) or SPLIT_NAMES.get(record.sheet.lower()) or _named_split(table)
+            yield _read_row(table, place, record, identify), split
         except InvalidInputError as error:
             yield Row(place, fault=f"{place}: {error}"), None
 
@@ -85,8 +89,10 @@ def _read_row(table: Path, place: str, record: Record, identify: Callable[[Path]
     content = identify(photo) if photo else None
     return Row(
         place,
-        # Two tables may each count their rows from 1.
-        id=f"{table.stem}/{given_id}" if given_id else digest(content, question or place),
+        # Two tables, or two sheets, may each count their rows from 1.
+        id="/".join(filter(None, (table.stem, record.sheet, given_id)))
+        if given_id
+        else digest(content, question or place),
         question=question or None,
         image_id=int(image_id) if photo and re.fullmatch("[0-9]{1,18}", image_id) else content,
         photo=str(photo) if photo else None,

@@ -1,20 +1,22 @@
-"""A user's table of photos and questions: CSV as spreadsheets save it, or JSON Lines. Every cell is text."""
+"""A user's table of photos and questions: an Excel workbook, CSV, or JSON Lines. Every cell is text."""
 
-import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import duckdb
 import msgspec
 
+from mavex.data.delimited import read_delimited
+from mavex.data.documents.read import naming_faults
+from mavex.data.documents.structure import Outline
 from mavex.data.files import as_saved, is_file
 from mavex.data.table import read_text
 from mavex.errors import InvalidInputError, MavexError
 
 JSON_LINES = (".jsonl", ".ndjson")
-SUFFIXES = (".csv", ".tsv", *JSON_LINES)
+WORKBOOK = ".xlsx"
+SUFFIXES = (WORKBOOK, ".csv", ".tsv", *JSON_LINES)
 PHOTO_FOLDERS = ("", "photos", "images")
 _NAMES = {
     "image": re.compile(r"(image|photo|picture)(_?(file|path|name|file_?name))?|file_?name"),
@@ -31,6 +33,11 @@ class Record:
     number: int
     cells: Sequence[tuple[str, object]] = ()
     fault: str | None = None
+    sheet: str = ""
+
+    @property
+    def place(self) -> str:
+        return f"sheet {self.sheet} " * bool(self.sheet) + f"row {self.number}"
 
     def values(self, column: str) -> list[object]:
         return [value for name, value in self.cells if name == column and value is not None]
@@ -53,9 +60,18 @@ def as_text(value: object, column: str) -> str:
 def read_sheet(path: Path) -> list[Record]:
     """A row that cannot be read has a `fault`. Only a file that cannot be read at all is an error."""
     if (suffix := path.suffix.lower()) not in SUFFIXES:
-        raise MavexError(f"{path} is not a .csv, .tsv or .jsonl file; save it as CSV in UTF-8")
-    text = read_text(path)
-    return list(_json_records(text) if suffix in JSON_LINES else _delimited_records(path, text))
+        raise MavexError(f"{path} is not an .xlsx, .csv, .tsv or .jsonl file; save it as one")
+    if suffix in JSON_LINES:
+        return list(_json_records(read_text(path)))
+    tables = _workbook_rows(path) if suffix == WORKBOOK else {"": dict(enumerate(read_delimited(path), 1))}
+    headed = {sheet: number for sheet, rows in tables.items() if (number := _find_header(rows))}
+    if not headed:
+        unclear = (
+            ". If it seems to, a quotation mark is not closed, or the separator is unclear: put quotation marks around "
+            "every cell"
+        )
+        raise MavexError(f"{path} has no header with the columns image and question" + unclear * (suffix != WORKBOOK))
+    return [record for sheet, header in headed.items() for record in _records(sheet, tables[sheet], header)]
 
 
 def find_photo(table: Path, name: str) -> Path:
@@ -80,45 +96,27 @@ def _json_records(text: str) -> Iterator[Record]:
             yield Record(number, fault=f"the line is not a JSON object: {error}")
 
 
-def _delimited_records(path: Path, text: str) -> Iterator[Record]:
-    rows = enumerate(_split(path, text), 1)
-    for _, headings in rows:
-        if {"image", "question"} <= set(columns := [_column(heading) for heading in headings]):
-            break
-    else:
-        raise MavexError(
-            f"{path} has no header with the columns image and question. If it seems to, a quotation mark is not "
-            "closed, or the separator is unclear: put quotation marks around every cell"
-        )
+def _workbook_rows(path: Path) -> dict[str, dict[int, list[str]]]:
+    from mavex.data.documents.workbook import read_sheets
+
+    with naming_faults(path):
+        return {
+            sheet: {number: [cell.text for cell in cells] for number, cells in rows.items()}
+            for sheet, rows in read_sheets(path, Outline())
+        }
+
+
+def _find_header(rows: Mapping[int, Sequence[str]]) -> int | None:
+    return next((number for number, cells in rows.items() if {"image", "question"} <= set(map(_column, cells))), None)
+
+
+def _records(sheet: str, rows: Mapping[int, Sequence[str]], header: int) -> Iterator[Record]:
+    columns = list(map(_column, headings := [heading.strip() for heading in rows[header]]))
     width = max(place for place, column in enumerate(columns, 1) if column)
-    for number, cells in rows:
-        if any(cells) and cells != headings:  # files that were joined repeat their header
-            surplus = "the row has more cells than the header; put quotation marks around text with a separator in it"
-            yield Record(number, list(zip(columns, cells, strict=True)), surplus if any(cells[width:]) else None)
-
-
-def _split(path: Path, text: str) -> list[list[str]]:
-    # DuckDB passes over empty lines, which would shift the rows' numbers.
-    file = io.StringIO(re.sub(r"(?m)^\n", " \n", text))
-    try:
-        with duckdb.connect() as database:
-            # Left to itself, it may take an apostrophe for a quote and "#1.jpg" for a comment.
-            rows = database.read_csv(
-                file,
-                header=False,
-                all_varchar=True,
-                quotechar='"',
-                escapechar='"',
-                comment="",
-                null_padding=True,
-                sample_size=-1,
-                parallel=False,
-            ).fetchall()
-    except duckdb.Error as error:
-        raise MavexError(f"{path} cannot be read as a table; check its quotation marks ({_cause(error)})") from None
-    return [[(cell or "").strip() for cell in row] for row in rows]
-
-
-def _cause(error: duckdb.Error) -> str:
-    found = re.search(r"Line: (\d+)", str(error))
-    return f"near line {found[1]}" if found else "no separator fits every row"
+    surplus = "the row has more cells than the header; put quotation marks around text with a separator in it"
+    for number, row in rows.items():
+        cells = [cell.strip() for cell in row]
+        if number > header and any(cells) and cells != headings:  # files that were joined repeat their header
+            # In a workbook, no separator can have split a cell: text beside the table is only a note.
+            fault = surplus if any(cells[width:]) and not sheet else None
+            yield Record(number, list(zip(columns, cells, strict=True)), fault, sheet)

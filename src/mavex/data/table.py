@@ -54,7 +54,9 @@ def open_text(path: Path) -> TextIO:
 def read_text(path: Path) -> str:
     try:
         with open_text(path) as file:
-            return file.read()
+            if "\0" in (text := file.read()):  # UTF-16 without its mark, or no text at all
+                raise MavexError(f"{path} is not UTF-8 text; save it as UTF-8")
+            return text
     except FileNotFoundError:
         raise MavexError(f"{path} is missing") from None
     except UnicodeDecodeError as error:

@@ -7,6 +7,7 @@ minute of indexing into an hour.
 import re
 from collections.abc import Sequence
 
+_WORD = re.compile(r"[^\s.,:;!?]+")
 _QUALIFIER = re.compile(r"\s*\(.*\)$")
 _OPENING_PRONOUN = re.compile(r"^((?:[^,\"]{1,40}, )?)(?:(it|he|she|they)|(its|his|her|their)) (?=\w)", re.IGNORECASE)
 # In "It is hard to say" and "It was thought that", the pronoun stands for nothing.
@@ -29,7 +30,8 @@ def _names(sentence: str, subject: str) -> bool:
 
 def under_headings(sentence: str, headings: Sequence[str]) -> str:
     """For a document, where a pronoun may stand for any of the headings above it."""
-    unnamed = [heading for heading in dict.fromkeys(headings) if not _names(sentence.lower(), heading.lower())]
+    words = f" {' '.join(_WORD.findall(sentence.lower()))} "  # whole words: "Fan F10" does not name "Fan F1"
+    unnamed = [heading for heading in headings if f" {' '.join(_WORD.findall(heading.lower()))} " not in words]
     return f"{', '.join(unnamed)}: {sentence}" if unnamed else sentence
 
 

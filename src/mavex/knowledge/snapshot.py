@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from mavex import progress
 from mavex.data.ingest import read_rows
 from mavex.digests import digest, digest_files
 from mavex.errors import MavexError
@@ -20,25 +21,27 @@ from mavex.knowledge.wikipedia import Wikipedia
 from mavex.records import DOCUMENTS, IMAGES, SOLVED
 from mavex.retrieval.bertscore import SentenceEncoder
 
-READERS: dict[str, TextSource] = {"wikipedia": Wikipedia(), "conceptnet": ConceptNet()}
 NO_KNOWLEDGE = f"there is no knowledge; add a folder named {DOCUMENTS}, wikipedia, conceptnet or {image_pool.FOLDER}"
 
 
-def text_sources(data: Path, rewrite: bool = True) -> dict[str, TextSource]:
-    return READERS | {"wikipedia": Wikipedia(rewrite), DOCUMENTS: Documents(data, rewrite)}
+def text_sources(documents: Documents) -> dict[str, TextSource]:
+    """The documents come first, so that a file that is refused is refused soon."""
+    return {DOCUMENTS: documents, "wikipedia": Wikipedia(documents.rewrite), "conceptnet": ConceptNet()}
 
 
 def build_snapshot(data: Path, engine: Engine, models: Models, settings: KnowledgeSettings) -> dict[str, str]:
     """Returns each source's digest. A source that was indexed before is not indexed again."""
-    snapshot = {}
-    usual = text_sources(data)
-    for name, source in text_sources(data, settings.decontextualise).items():
+    snapshot, documents = {}, Documents(data, settings.decontextualise)
+    for name, source in text_sources(documents).items():
         if files := source.files(data):
-            snapshot[name] = digest(
-                name, text_index.FORMAT, digest_files(data, files), *["verbatim"] * (source != usual[name])
-            )
+            rewritten = settings.decontextualise and name != "conceptnet"
+            snapshot[name] = digest(name, text_index.FORMAT, digest_files(data, files), rewritten)
             build = partial(text_index.build_text_index, source=source, files=files, step=f"Indexing {name}")
             models.home.store.build_once(models.home.knowledge / snapshot[name], build, resume=True)
+    if left_out := len(documents.other_files()) + len(documents.unread):
+        progress.notify(
+            f"Documents that were not read, or not all of them: {left_out:,}. `mavex data check` lists them."
+        )
     if images := image_pool.read_listing(data):
         content = digest_files(data, [data / image_pool.FOLDER / image.file_name for image in images])
         snapshot[IMAGES] = digest(image_pool.FORMAT, images, content, models.digests["siglip"], engine.precision)

@@ -13,7 +13,7 @@ from mavex import progress
 from mavex.errors import MavexError
 from mavex.knowledge.source import Fact, TextSource
 
-FORMAT = 1
+FORMAT = 2
 COMMIT_EVERY_SECONDS = 15
 # Above any BM25 score, so that sentences about the query come before those that only mention it.
 SUBJECT_BONUS = 100.0
@@ -74,7 +74,7 @@ def build_text_index(folder: Path, source: TextSource, files: Sequence[Path], st
             for fact in facts:
                 writer.add_document(_document(fact, done))
             done += 1
-            if done % 2000 == 0:
+            if done % max(starts[-1] // 100, 1) == 0:
                 progress.report(step, done, starts[-1])
             if time.monotonic() - committed_at > COMMIT_EVERY_SECONDS:
                 writer.commit()

@@ -1,6 +1,5 @@
 """Wikipedia articles, as Parquet with the columns of the `wikimedia/wikipedia` data set."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -13,14 +12,12 @@ from mavex.data.files import files_under
 from mavex.data.table import Report, refuse
 from mavex.errors import MavexError
 from mavex.knowledge.decontextualise import decontextualise, subject_of
+from mavex.knowledge.sentences import split_sentences
 from mavex.knowledge.source import Fact
 
 COLUMNS = ("title", "url", "text")
 # Shorter lines are headings, and longer ones are lists or tables.
 MIN_WORDS, MAX_WORDS = 4, 60
-_BOUNDARY = re.compile(
-    r"[\r\n]+|(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:St|Mt|Dr|Mr|Ms|Jr|No|vs)\.)(?<!\bMrs\.) +(?=[\"\u201c(]?[A-Z0-9])"
-)
 
 
 @dataclass(frozen=True)
@@ -43,18 +40,14 @@ class Wikipedia:
             report(f"{path} is damaged: {error}")
 
 
-def split_sentences(text: str) -> list[list[str]]:
-    """Each sentence's words."""
-    return [line.split() for line in _BOUNDARY.split(text)]
-
-
 def prominence(place: int) -> float:
     """A text's opening defines its subject."""
     return 1 / (1 + place / 4)
 
 
 def split_article(title: str, url: str, text: str, *, rewrite: bool = True) -> list[Fact]:
-    sentences = [" ".join(words) for words in split_sentences(text) if MIN_WORDS <= len(words) <= MAX_WORDS]
+    split = (sentence.split() for line in text.splitlines() for sentence in split_sentences(line))
+    sentences = [" ".join(words) for words in split if MIN_WORDS <= len(words) <= MAX_WORDS]
     subject = subject_of(title)
     # "Mouse" is more about mice than "Mouse (computing)" is.
     weight = 1 if subject == title else 0.25
