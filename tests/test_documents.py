@@ -137,6 +137,8 @@ def test_the_names_of_the_file_and_its_folders_stay_above_its_headings(tmp_path)
         ("k.csv", "Name,Pin,Min,Max,Unit\nSupply,4,-,5.5,V", ["Name: Supply; Pin: 4; Min: -; Max: 5.5 V; Unit: V"]),
         ("k.csv", "Item;Price;Unit\nNails;4,99;kg", ["Item: Nails; Price: 4,99; Unit: kg"]),
         ("k.csv", "Model,2021,2022\nS,5,6\n\nT,7,8", ["Model: S; 2021: 5; 2022: 6", "Model: T; 2021: 7; 2022: 8"]),
+        ("k.csv", "By,Acme,\nModel,Load,Width\n,kg,cm\nS,5,6", ["By; Acme", "Model: S; Load kg: 5; Width cm: 6"]),
+        ("k.md", "| Top | Back |\n|-|-|\n| Top | Back |", ["Top; Back"]),
         ("k.csv", "S-1,5 kg,4 cm\nS-2,6 kg,7 cm", ["S-1; 5 kg; 4 cm", "S-2; 6 kg; 7 cm"]),
         (
             "k.rst",

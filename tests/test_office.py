@@ -6,6 +6,7 @@ from datetime import datetime
 import docx
 import openpyxl
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from manuals import facts, saved, texts, write_word, write_workbook
 
@@ -53,6 +54,33 @@ def test_a_word_file_is_read_as_it_stands_after_its_tracked_changes(tmp_path):
         ("k, Fan F1, Filter: Model: F-1; Speed: high; Power: 9 W", "line=6"),
     ]
     assert read_document(path).unread == ("running header or footer", "equation")
+
+
+def test_raised_text_is_a_superscript_and_hidden_text_stays_hidden(tmp_path):
+    document = docx.Document()
+    document.styles.add_style("Up", WD_STYLE_TYPE.CHARACTER).font.superscript = True
+    paragraph = document.add_paragraph("It traps 10")
+    paragraph.add_run("3")._r.get_or_add_rPr().append(parse_xml(f'<w:position {MAIN} w:val="8"/>'))
+    paragraph.add_run(" or 10")
+    paragraph.add_run("4", "Up")
+    paragraph.add_run(" secret").font.hidden = True
+    paragraph.add_run(" motes")
+    document.save(path := tmp_path / "k.docx")
+    assert (texts(path), read_document(path).unread) == (["k: It traps 10³ or 10⁴ motes"], ("hidden text",))
+
+
+@pytest.mark.parametrize(("count", "places"), [(3, "page=1 page=2 page=3"), (7, "line=1 line=2 line=3")])
+def test_a_word_file_is_cited_by_page_if_words_marks_add_up_to_its_page_count(tmp_path, count, places):
+    document = docx.Document()
+    document.add_paragraph("One")
+    second = document.add_paragraph()
+    for text in ("Two ", "goes on"):
+        second.add_run(text)._r.insert(0, parse_xml(f"<w:lastRenderedPageBreak {MAIN}/>"))
+    document.add_paragraph("Three")
+    (summary,) = (part for part in document.part.package.iter_parts() if part.partname == "/docProps/app.xml")
+    summary._blob = summary.blob.replace(b"<Pages>1<", b"<Pages>%d<" % count)
+    document.save(path := tmp_path / "k.docx")
+    assert facts(path, rewrite=False) == list(zip(["One", "Two goes on", "Three"], places.split(), strict=True))
 
 
 @pytest.mark.parametrize(

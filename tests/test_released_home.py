@@ -9,8 +9,10 @@ from contextlib import contextmanager
 import pytest
 import released
 from commands import mavex, start
+from manuals import BODY, build_pdf
 from msgspec.structs import replace
 from releases import register_variant
+from reportlab.platypus import PageBreak, Paragraph
 from waiting import until
 
 from mavex import Client
@@ -22,11 +24,11 @@ from mavex.release import read_release
 
 # BLIP alone keeps the runs short. The formats are the same with more generators.
 CONFIG = "{candidates: {extra_generators: []}, training: {epochs: 2}, release: {serving: {questions: 2}}}"
-CAT = starter_photo("chelsea.png")
+CAT, COFFEE = starter_photo("chelsea.png"), starter_photo("coffee.png")
 ANSWERS = {
     (CAT, "What animal is this?"): "cat",
     (CAT, "What sound does this pet make?"): "meow",
-    (starter_photo("coffee.png"), "What drink is in the cup?"): "coffee",
+    (COFFEE, "What drink is in the cup?"): "coffee",
 }
 WRITE_STARTER = """
 import pathlib, shutil, sys
@@ -76,8 +78,12 @@ def test_a_released_home_is_served_and_works_beside_a_new_release(commit, new_ho
     with serving(home) as client:
         check_answers(client, "1")
 
-        (data / "documents" / "cups.md").write_text("# Cups\n\nA cup holds a drink, such as coffee.\n")
-        second = json.loads(mavex(home, "run", "--data", data, "--config", config, "--json").stdout)
+        pages = [Paragraph("Wash it by hand.", BODY), PageBreak(), Paragraph("The drink in the cup is coffee.", BODY)]
+        build_pdf(data / "documents" / "cups.pdf", pages)
+        shutil.copy(CAT, data / "documents")
+        run = mavex(home, "run", "--data", data, "--config", config, "--json")
+        assert "not read, or not all of them: 1." in run.stderr
+        second = json.loads(run.stdout)
         assert (second["release"], second["alias"]) == ("2", "challenger")
         assert all(verdict["ran"] for verdict in second["verdicts"])
         report = json.loads(mavex(home, "evaluate", "1", "--data", data, "--split=calibration", "--json").stdout)
@@ -85,6 +91,10 @@ def test_a_released_home_is_served_and_works_beside_a_new_release(commit, new_ho
 
         models(home, "promote", "2", "--reason=too few questions for the gate")
         check_answers(client, "2")
+        cited = client.ask(COFFEE, "What drink is in the cup?").candidates[0].evidence
+        assert "documents/cups.pdf#page=2" in [item.reference for item in cited]
+        judged = client.validate(COFFEE, "How cold is it?", ["20 C", "-20 C", "20 °C"]).candidates
+        assert {candidate.answer for candidate in judged} == {"20 C", "-20 C"}
         models(home, "rollback")
         check_answers(client, "1")
         assert models(home, "clean", "--keep=1")["releases"] == []

@@ -53,13 +53,14 @@ def mark_lines(source: str, line: int = 1) -> str:
     return _START_TAG.sub(mark, source)
 
 
-def add_html(outline: Outline, source: str) -> None:
+def add_html(outline: Outline, source: str, unit: str = "line") -> None:
+    """`unit` says what the numbers that its tags were marked with count."""
     _check_nesting(source)
     tree = LexborHTMLParser(source)
     if title := tree.css_first("head > title"):
         outline.heading(title.text(), f"line={title.attributes.get(LINE, 1)}", 0)
     if tree.body:
-        _Walk(outline).block(tree.body, 0)
+        _Walk(outline, unit).block(tree.body, 0)
 
 
 def _check_nesting(source: str) -> None:
@@ -69,8 +70,8 @@ def _check_nesting(source: str) -> None:
 
 
 class _Walk:
-    def __init__(self, outline: Outline) -> None:
-        self._outline = outline
+    def __init__(self, outline: Outline, unit: str) -> None:
+        self._outline, self._unit = outline, unit
         self._line = self._first_line = "1"
         self._pending: list[str] = []  # the text of the paragraph that is open
         self._number = ""  # of the list item whose first paragraph is still to come
@@ -89,7 +90,7 @@ class _Walk:
             self._visit(child, depth + 1)
 
     def _visit(self, node: LexborNode, depth: int) -> None:
-        tag, place = node.tag or "", f"line={self._line}"
+        tag, place = node.tag or "", f"{self._unit}={self._line}"
         if tag in ("-text", "sup", "img", "br"):
             self._add_text(self._text(node, depth))
         elif tag not in _BLOCKS:
@@ -147,11 +148,11 @@ class _Walk:
 
     def _end_paragraph(self) -> None:
         if self._pending:
-            self._outline.paragraph(self._number + "".join(self._pending), f"line={self._first_line}")
+            self._outline.paragraph(self._number + "".join(self._pending), f"{self._unit}={self._first_line}")
             self._pending, self._number = [], ""
 
     def _table(self, table: LexborNode, depth: int) -> None:
-        with self._outline.labelled(self._take_summary(table, depth), f"line={self._line}"):
+        with self._outline.labelled(self._take_summary(table, depth), f"{self._unit}={self._line}"):
             groups = [group for group in self._read_children(table, depth) if group.tag in ("thead", "tbody", "tfoot")]
             add_table(self._outline, [row for group in groups for row in self._rows(group, depth + 1)])
 
@@ -174,7 +175,7 @@ class _Walk:
                     for cells in below:
                         cells.update(dict.fromkeys(range(column, column + columns), cell))
             cells_of_row = [covered[at].get(place, empty) for place in range(max(covered[at], default=-1) + 1)]
-            grid.append(GridRow(cells_of_row, f"line={line or self._line}"))
+            grid.append(GridRow(cells_of_row, f"{self._unit}={line or self._line}"))
         return grid
 
 

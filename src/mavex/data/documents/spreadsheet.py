@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mavex.data.delimited import read_delimited
 from mavex.data.documents.structure import Outline, UnreadableError
-from mavex.data.documents.tables import Cell, GridRow, add_table, looks_like_value
+from mavex.data.documents.tables import Cell, GridRow, add_table
 
 
 def read_csv(path: Path, outline: Outline) -> None:
@@ -51,7 +51,5 @@ def _add_tables(outline: Outline, rows: Mapping[int, list[Cell]], place: Callabl
 
 def _is_header(row: GridRow, above: list[GridRow]) -> bool:
     """It has only words, and is bold, or the rows above it had values."""
-    worded = not any(looks_like_value(cell.text) for cell in row.cells)
-    marked = all(cell.header for cell in row.filled())
     body = [earlier for earlier in above if len(earlier.filled()) > 1][1:]
-    return worded and (marked or all(any(looks_like_value(cell.text) for cell in earlier.cells) for earlier in body))
+    return not row.has_values() and (all(cell.header for cell in row.filled()) or all(map(GridRow.has_values, body)))

@@ -41,6 +41,9 @@ class GridRow(NamedTuple):
         """The cells with text, each once."""
         return list(dict.fromkeys(cell for cell in self.cells if cell.text))
 
+    def has_values(self) -> bool:
+        return any(looks_like_value(cell.text) for cell in self.cells)
+
 
 def add_table(outline: Outline, grid: Sequence[GridRow], *, usually_headed: bool = False) -> None:
     """A row of one cell above the header is a title, and a cell across the whole table heads the rows below it.
@@ -56,7 +59,9 @@ def add_table(outline: Outline, grid: Sequence[GridRow], *, usually_headed: bool
         return
     rows = rows[len(titles) :]
     with outline.labelled(titles[-1].filled()[0].text if titles else "", grid[0].place):
-        _add_rows(outline, rows, count_header_rows(rows, usually_headed))
+        start = _count_preamble(rows) if usually_headed else 0
+        _add_rows(outline, rows[:start], 0)
+        _add_rows(outline, rows[start:], count_header_rows(rows[start:], usually_headed))
 
 
 def looks_like_value(text: str) -> bool:
@@ -75,18 +80,27 @@ def count_header_rows(rows: Sequence[GridRow], usually_headed: bool = False) -> 
         for at in range(min(len(first), len(second)) - 1)
     )
     beside = not second[0].text or second[0] is first[0]
-    return 2 if parted and beside and len(rows) > 2 else 1
+    units = all(len(cell.text) <= 6 and _UNIT.fullmatch(cell.text) for cell in rows[1].filled())
+    return 2 if len(rows) > 2 and beside and (parted or (units and rows[2].has_values())) else 1
+
+
+def _count_preamble(rows: Sequence[GridRow]) -> int:
+    """The rows with gaps, such as "Exported | today", above a full row of names that values follow."""
+    width = max(len(row.filled()) for row in rows)
+    start = next((at for at, row in enumerate(rows[:10]) if sum(bool(c.text) for c in row.cells[1:]) >= width - 1), 0)
+    return start if not rows[start].has_values() and any(map(GridRow.has_values, rows[start + 1 : start + 3])) else 0
 
 
 def _add_rows(outline: Outline, rows: Sequence[GridRow], header_rows: int) -> None:
-    header, body = rows[:header_rows], rows[header_rows:]
-    names = _column_names(outline, header, body) if header else []
+    header = rows[:header_rows]
     repeated = [[cell.text for cell in row.filled()] for row in header]  # as on each page of a long table
+    body = [row for row in rows[header_rows:] if [cell.text for cell in row.filled()] not in repeated]
+    names = _column_names(outline, header, body) if header else []
     for row in body:
         filled = row.filled()
         if _is_across(row):
             outline.heading(filled[0].text, row.place, 1)
-        elif [cell.text for cell in filled] not in repeated:
+        else:
             columns: dict[Cell, dict[str, None]] = {cell: {} for cell in filled}
             for name, cell in zip(names, row.cells, strict=False):
                 if name and cell.text:
