@@ -20,7 +20,8 @@ def _check(location: Path | str, options: Namespace) -> None:
     with showing_progress():
         check = check_folder(data_folder(home, location), docs := home.reports / "data-docs")
     lines = [f"Questions: {_counted(check.questions)}", f"Knowledge: {_counted(check.knowledge)}"]
-    lines += [f"Not read:  {', '.join(check.unused)}"] * bool(check.unused)
+    if check.unused:
+        lines += ["Not read:", *(f"  {name}" for name in check.unused)]
     if check.unread_parts:
         lines += ["Parts of documents that were not read:"]
         lines += [f"  {name}: {'; '.join(parts)}" for name, parts in check.unread_parts.items()]
