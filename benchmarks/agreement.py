@@ -14,10 +14,10 @@ import numpy as np
 from subject import Subject
 
 from mavex import Client
-from mavex.records import in_split
-from mavex.server.process import Ports, running_server
-from mavex.steps.cases import load_cases
-from mavex.validator.answerer import Answerer
+from mavex.core.records import in_split
+from mavex.release.answerer import Answerer
+from mavex.supervisor.process import Ports, running_server
+from mavex.training.features import load_cases
 
 QUESTIONS = 100
 
@@ -29,7 +29,7 @@ def main() -> None:
     home, version = subject.home, subject.version
     answerer, questions = Answerer(subject.folder, version), in_split(subject.questions, "calibration")[:QUESTIONS]
     offline = answerer.answer(load_cases(home, answerer.release.recipe, questions))
-    with running_server(home, version, Ports()) as server, Client(server.url, tls=False) as client:
+    with running_server(home, subject.release, Ports()) as server, Client(server.url, tls=False) as client:
         served = [client.ask(question.photo, question.text) for question in questions]
     same = [one.answer == other.answer for one, other in zip(served, offline, strict=True)]
     gaps = [abs(one.confidence - other.confidence) for one, other in zip(served, offline, strict=True)]

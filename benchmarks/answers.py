@@ -20,7 +20,7 @@ from subject import Asked, Subject
 from timing import command_seconds, compare, gigabytes, row, seconds
 
 from mavex import Client
-from mavex.candidates.smolvlm import INSTRUCTION
+from mavex.method.candidates.smolvlm import INSTRUCTION
 
 REPEATS = 20
 PEERS = ("optimum-intel", "optimum-intel-int8", "onnxruntime")

@@ -18,9 +18,9 @@ import pypdfium2 as pdfium
 from timing import row, seconds
 
 from mavex.data.documents.read import read_document
-from mavex.knowledge.documents import Documents
-from mavex.knowledge.source import Fact
-from mavex.knowledge.text_index import build_text_index
+from mavex.method.knowledge.documents import Documents
+from mavex.method.knowledge.source import Fact
+from mavex.method.knowledge.text_index import build_text_index
 
 MAX_WORDS = 120
 ROUNDS = 5

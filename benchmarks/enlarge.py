@@ -14,13 +14,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from msgspec.structs import replace
 
-from mavex.home import Home
-from mavex.knowledge.conceptnet import ConceptNet
-from mavex.knowledge.image_pool import PoolImage
-from mavex.knowledge.wikipedia import Wikipedia
-from mavex.recipe import Recipe
-from mavex.records import Case, Question
-from mavex.shelf import KNOWLEDGE, PROPOSAL, Shelf
+from mavex.core.records import Case, Question
+from mavex.feature_repo.files import KNOWLEDGE, PROPOSAL, FeatureFiles
+from mavex.method.knowledge.conceptnet import ConceptNet
+from mavex.method.knowledge.image_pool import PoolImage
+from mavex.method.knowledge.wikipedia import Wikipedia
+from mavex.method.recipe import Recipe
+from mavex.storage.home import Home
 
 # About what a run saves at a time.
 QUESTIONS_PER_SHARD = 32
@@ -64,6 +64,6 @@ def enlarge_questions(
     ]
     for start in range(0, len(copies), QUESTIONS_PER_SHARD):
         shard = copies[start : start + QUESTIONS_PER_SHARD]
-        Shelf(home.features, PROPOSAL).save((recipe.proposal_key(one), case.proposal) for one, case in shard)
-        Shelf(home.features, KNOWLEDGE).save((recipe.knowledge_key(one), case.knowledge) for one, case in shard)
+        FeatureFiles(home.features, PROPOSAL).save((recipe.proposal_key(one), case.proposal) for one, case in shard)
+        FeatureFiles(home.features, KNOWLEDGE).save((recipe.knowledge_key(one), case.knowledge) for one, case in shard)
     return [question for question, _ in copies]

@@ -13,11 +13,11 @@ from subject import Subject
 from timing import gigabytes, row, seconds
 from tritonclient.grpc.service_pb2 import ModelInferRequest
 
-from mavex.data.starter import starter_photo
-from mavex.limits import MAX_PHOTO_BYTES, TIMEOUT_SECONDS
-from mavex.server.address import HOST
-from mavex.server.front.grpc_port import INFER
-from mavex.server.front.thread import GRPC_SOCKET
+from mavex.api.address import HOST
+from mavex.api.limits import MAX_PHOTO_BYTES, TIMEOUT_SECONDS
+from mavex.core.sample_photos import starter_photo
+from mavex.supervisor.front.grpc_port import INFER
+from mavex.supervisor.front.thread import GRPC_SOCKET
 
 Call = grpc.UnaryUnaryMultiCallable
 REPEATS, CALLERS = 20, 100

@@ -8,11 +8,11 @@ from subject import Subject
 from timing import row
 
 from mavex import Client
+from mavex.core.records import in_split
 from mavex.data.table import read_json_lines
-from mavex.metric import soft_score
-from mavex.records import in_split
-from mavex.report import Score
-from mavex.server.process import Ports, running_server
+from mavex.evaluation.metric import soft_score
+from mavex.evaluation.report import Score
+from mavex.supervisor.process import Ports, running_server
 
 CANDIDATES = Path("text-only", "okvqa-val-paper-candidates.jsonl.gz")
 LONE_EVERY = 8
@@ -21,7 +21,7 @@ LONE_EVERY = 8
 def score_given(subject: Subject) -> None:
     given = {line["question_id"]: line["candidates"] for _, line in read_json_lines(subject.data / CANDIDATES, dict)}
     questions, lone = in_split(subject.questions, "test"), []
-    with running_server(subject.home, subject.version, Ports()) as server, Client(server.url, tls=False) as client:
+    with running_server(subject.home, subject.release, Ports()) as server, Client(server.url, tls=False) as client:
 
         def score(place: int) -> tuple[float, ...]:
             question = questions[place]

@@ -13,14 +13,14 @@ import torch
 from plain import PlainGenerators
 from timing import compare, row, seconds
 
-from mavex.candidates.proposer import Proposer
-from mavex.candidates.settings import CandidateSettings
-from mavex.candidates.smolvlm import INSTRUCTION
-from mavex.home import Home
-from mavex.inference.engine import choose_engine
-from mavex.inference.pretrained import Models, fetch
-from mavex.inference.settings import InferenceSettings, ModelNames
-from mavex.photos import Photo
+from mavex.core.photos import Photo
+from mavex.method.candidates.proposer import Proposer
+from mavex.method.candidates.settings import CandidateSettings
+from mavex.method.candidates.smolvlm import INSTRUCTION
+from mavex.models.engine import choose_engine
+from mavex.models.pretrained import Models, fetch
+from mavex.models.settings import InferenceSettings, ModelNames
+from mavex.storage.home import Home
 
 
 def time_candidates(photos: list[Path], questions: list[str], tokens: int) -> None:

@@ -14,18 +14,18 @@ from msgspec.structs import replace
 from subject import Subject, borrowing_home
 from timing import gigabytes, row, seconds
 
-from mavex.home import Home
-from mavex.inference.engine import choose_engine
-from mavex.inference.pretrained import Models
-from mavex.knowledge import image_pool
-from mavex.knowledge.conceptnet import ConceptNet
-from mavex.knowledge.snapshot import index_folder
-from mavex.knowledge.text_index import TextIndex, build_text_index
-from mavex.knowledge.wikipedia import Wikipedia
-from mavex.photos import Photo
-from mavex.recipe import Recipe
-from mavex.records import IMAGES, Case, Question
-from mavex.workers import worker_count
+from mavex.core.photos import Photo
+from mavex.core.records import IMAGES, Case, Question
+from mavex.core.workers import worker_count
+from mavex.method.knowledge import image_pool
+from mavex.method.knowledge.conceptnet import ConceptNet
+from mavex.method.knowledge.source import index_folder
+from mavex.method.knowledge.text_index import TextIndex, build_text_index
+from mavex.method.knowledge.wikipedia import Wikipedia
+from mavex.method.recipe import Recipe
+from mavex.models.engine import choose_engine
+from mavex.models.pretrained import Models
+from mavex.storage.home import Home
 
 SIZES = (1, 10)
 READERS = {"wikipedia": Wikipedia(), "conceptnet": ConceptNet()}
@@ -33,10 +33,10 @@ QUESTIONS_TIMED = 20
 
 
 def time_growth(subject: Subject) -> None:
-    from mavex.feature_repo.offline import read_cases
+    from mavex.training.features import load_cases
 
     questions = [question for question in subject.questions if question.split != "test"]
-    cases = read_cases(subject.home, subject.recipe, questions)
+    cases = load_cases(subject.home, subject.recipe, questions)
     with tempfile.TemporaryDirectory(dir=subject.home.root) as folder:
         homes = {times: borrowing_home(Path(folder, str(times)), subject.home) for times in SIZES}
         grow_text(subject, homes)
@@ -96,7 +96,7 @@ class _NoHits:
 def time_retrieval(
     subject: Subject, homes: Mapping[int, Home], questions: Sequence[Question], cases: Sequence[Case]
 ) -> None:
-    from mavex.retrieval.retriever import Retriever
+    from mavex.method.retrieval.retriever import Retriever
 
     pool, count = (
         index_folder(subject.home, subject.recipe.snapshot, IMAGES),
@@ -113,8 +113,8 @@ def time_retrieval(
         queries = {query for owner in (*known.phrases, *known.candidates) for query in owner.queries}
         whole = [seconds(retriever.retrieve, photo, case.proposal) for retriever in retrievers]
         search = [
-            sum(seconds(index.search, query, settings.search_depth) for index in own for query in queries)
-            for own in indexes
+            sum(seconds(index.search, query, settings.search_depth) for index in of_size for query in queries)
+            for of_size in indexes
         ]
         times.append([whole, search])
     for name, (small, large) in zip(("Retrieval", "Its text searches alone"), np.median(times, 0), strict=True):
@@ -124,7 +124,7 @@ def time_retrieval(
     enlarge_pool(pool, million := home.root / "million", 1_000_000)
     images = image_pool.ImagePool(million, subject.engine, subject.models)
     statements = [[candidate.statement for candidate in case.knowledge.candidates] for case in cases]
-    searches = [seconds(images.search, own, settings.images_per_answer) for own in statements]
+    searches = [seconds(images.search, said, settings.images_per_answer) for said in statements]
     row("Image search among a million, with the text encoder", f"{np.median(searches):.3f} s")
 
 
@@ -162,7 +162,7 @@ def _check(home: Home, data: Path, times: int) -> None:
 
 
 def _train(home: Home, recipe: Recipe, questions: Sequence[Question]) -> None:
-    from mavex.steps import features, fit
+    from mavex.training import features, fit
 
     if features.propose(home, recipe, questions) + features.retrieve(home, recipe, questions):
         raise SystemExit("the copies' features were not found")

@@ -12,14 +12,14 @@ from pathlib import Path
 import numpy as np
 import spacy
 
-from mavex.config import Config
-from mavex.home import Home
-from mavex.inference.engine import choose_engine
-from mavex.inference.pretrained import Models
-from mavex.knowledge.image_pool import FOLDER, read_listing
-from mavex.photos import Photo
-from mavex.retrieval.linking import Linker
-from mavex.steps.prepare import fetch_models
+from mavex.core.photos import Photo
+from mavex.method.config import Config
+from mavex.method.knowledge.image_pool import FOLDER, read_listing
+from mavex.method.retrieval.linking import Linker
+from mavex.models.engine import choose_engine
+from mavex.models.pretrained import Models
+from mavex.storage.home import Home
+from mavex.training.prepare import fetch_models
 
 PHOTOS = 150
 
@@ -35,11 +35,11 @@ def main() -> None:
     images = images[:: max(1, len(images) // PHOTOS)][:PHOTOS]
     nouns = [{t.lemma_.lower() for t in parse(" ".join(image.captions)) if t.pos_ == "NOUN"} for image in images]
     present, absent = [], []
-    for image, own, other in zip(images, nouns, nouns[1:] + nouns[:1], strict=True):
+    for image, named, other in zip(images, nouns, nouns[1:] + nouns[:1], strict=True):
         regions = linker.regions(Photo((data / FOLDER / image.file_name).read_bytes()))
-        best = regions.scores(linker.embed([*own, *(other - own)])).max(axis=0)
-        present += list(best[: len(own)])
-        absent += list(best[len(own) :])
+        best = regions.scores(linker.embed([*named, *(other - named)])).max(axis=0)
+        present += list(best[: len(named)])
+        absent += list(best[len(named) :])
     print(f"{len(images)} photos, {len(present)} nouns present, {len(absent)} absent\nthreshold  precision  recall")
     for threshold in (0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5):
         hits, false = np.sum(np.array(present) > threshold), np.sum(np.array(absent) > threshold)

@@ -8,9 +8,9 @@ from collections import Counter
 
 import numpy as np
 
-from mavex.gates.quality import no_worse
-from mavex.gates.settings import QualitySettings
-from mavex.gates.verdict import RESULTS
+from mavex.evaluation.gates.quality import no_worse
+from mavex.evaluation.gates.verdict import RESULTS
+from mavex.method.gate_settings import QualitySettings
 
 TRIALS = 4000
 

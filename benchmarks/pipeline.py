@@ -8,7 +8,7 @@ from pathlib import Path
 from subject import Subject, borrowing_home
 from timing import command_seconds, compare, row
 
-from mavex.home import Home
+from mavex.storage.home import Home
 
 MORE = 0.05
 FIRST_NEW_IMAGE = 10**11

@@ -5,12 +5,12 @@ from msgspec.structs import replace
 from subject import Subject
 from timing import row
 
-from mavex.inference.settings import InferenceSettings
-from mavex.metric import benchmark_score, soft_score
-from mavex.records import in_split
-from mavex.report import Score
-from mavex.steps.cases import compute_cases
-from mavex.validator.answerer import Answerer
+from mavex.core.records import in_split
+from mavex.evaluation.metric import benchmark_score, soft_score
+from mavex.evaluation.report import Score
+from mavex.models.settings import InferenceSettings
+from mavex.release.answerer import Answerer
+from mavex.training.features import compute_cases
 
 
 def score_precision(subject: Subject) -> None:
@@ -20,9 +20,9 @@ def score_precision(subject: Subject) -> None:
         compute_cases(subject.home, recipe, questions)
         for recipe in (subject.recipe, replace(subject.recipe, config=reference))
     ]
-    tuned, exact = answers = [answerer.answer(own) for own in cases]
-    chosen = [[answer.answer for answer in own] for own in answers]
-    first = [[case.proposal.candidates[0].text for case in own] for own in cases]
+    tuned, exact = answers = [answerer.answer(side) for side in cases]
+    chosen = [[answer.answer for answer in side] for side in answers]
+    first = [[case.proposal.candidates[0].text for case in side] for side in cases]
     everything, easy = np.ones(len(questions), bool), np.array([not question.difficult for question in questions])
     for name, sides, score, counted in (
         ("The release, by the VQA rule", chosen, soft_score, everything),

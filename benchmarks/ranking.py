@@ -3,9 +3,9 @@
 from subject import Subject
 from timing import compare, seconds
 
-from mavex.knowledge.snapshot import index_folder
-from mavex.knowledge.text_index import TextIndex
-from mavex.retrieval.bertscore import SentenceEncoder, bertscore
+from mavex.method.knowledge.source import index_folder
+from mavex.method.knowledge.text_index import TextIndex
+from mavex.method.retrieval.bertscore import SentenceEncoder, bertscore
 
 
 def time_ranking(subject: Subject) -> None:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from mavex.home import Home
+from mavex.storage.home import Home
 
 
 @dataclass(frozen=True)

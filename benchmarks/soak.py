@@ -27,9 +27,9 @@ from subject import Asked, Subject
 from timing import gigabytes, row
 from tritonclient.utils import InferenceServerException
 
-from mavex.limits import MAX_CANDIDATES, MAX_PHOTO_BYTES, MAX_QUESTION_CHARACTERS, TIMEOUT_SECONDS
-from mavex.photos import FORMATS, decode
-from mavex.records import in_split
+from mavex.api.limits import MAX_CANDIDATES, MAX_PHOTO_BYTES, MAX_QUESTION_CHARACTERS, TIMEOUT_SECONDS
+from mavex.core.photos import FORMATS, decode
+from mavex.core.records import in_split
 
 CALLERS, ROUND = 4, 100
 # Of the memory that is not mapped files, from the third quarter of the requests to the fourth.

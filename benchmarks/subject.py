@@ -7,16 +7,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from mavex.core.records import Question, in_split
 from mavex.data.questions import read_questions
 from mavex.data.table import read_json_lines
-from mavex.home import Home
-from mavex.inference.engine import choose_engine
-from mavex.inference.pretrained import Models
-from mavex.knowledge.image_pool import FOLDER, read_listing
-from mavex.records import Question, in_split
-from mavex.release import read_release
-from mavex.server.deployment import RELEASE, deployment_folder, live_version
-from mavex.shelf import KNOWLEDGE, Shelf
+from mavex.feature_repo.files import KNOWLEDGE, FeatureFiles
+from mavex.method.knowledge.image_pool import FOLDER, read_listing
+from mavex.models.engine import choose_engine
+from mavex.models.pretrained import Models
+from mavex.release.copies import pull_release
+from mavex.release.deployment import require_current
+from mavex.release.manifest import read_release
+from mavex.storage.home import Home
 
 MORE_QUESTIONS = Path("text-only", "okvqa-train.jsonl.gz")
 
@@ -31,8 +32,8 @@ class Asked:
 class Subject:
     def __init__(self, data: Path) -> None:
         self.data, self.home = data, Home.from_environment()
-        self.version = live_version(self.home)
-        self.folder = deployment_folder(self.home, self.version) / RELEASE
+        self.release = require_current(self.home).live
+        self.version, self.folder = self.release.version, pull_release(self.home, self.release)
         self.recipe = read_release(self.folder).recipe
         self.models = Models(self.home, self.recipe.models)
         self.engine = choose_engine(self.home, self.recipe.config.inference)
@@ -44,7 +45,7 @@ class Subject:
     def unseen(self) -> Iterator[Asked]:
         """Questions that no run has met, each about a new photo. Those that a `--limit` left out come first."""
         training = {self.recipe.knowledge_key(one): one for one in in_split(self.questions, "train")}
-        left_out = Shelf(self.home.features, KNOWLEDGE).missing(training).values()
+        left_out = FeatureFiles(self.home.features, KNOWLEDGE).missing(training).values()
         yield from {one.photo_digest: Asked(one.photo, one.text, one.answers) for one in left_out}.values()
         yield from self.paired(backwards=False)
         raise SystemExit("no unseen question is left; train the champion with a lower --limit")

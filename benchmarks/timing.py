@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from mavex.home import Home
+from mavex.storage.home import Home
 
 
 def seconds(function: Callable[..., object], *arguments: object) -> float:

@@ -11,9 +11,9 @@ def calibrate_release(
     from pathlib import Path
 
     from mavex.components.task import load, task
-    from mavex.recipe import Recipe
-    from mavex.records import Question
-    from mavex.steps import drift, fit
+    from mavex.core.records import Question
+    from mavex.method.recipe import Recipe
+    from mavex.training import drift, fit
 
     with task() as home:
         plan, trained = load(recipe, Recipe), Path(weights.path).read_bytes()

@@ -16,10 +16,10 @@ def check_for_changes(
     from pathlib import Path
 
     from mavex.components.task import load, task
-    from mavex.recipe import Recipe
-    from mavex.records import Question
-    from mavex.registry import Registry
-    from mavex.steps import runs
+    from mavex.core.records import Question
+    from mavex.lifecycle.registry import Registry
+    from mavex.method.recipe import Recipe
+    from mavex.training import runs
 
     with task() as home:
         Path(key).write_text(inputs := runs.run_key(load(recipe, Recipe), load(questions, list[Question]), starter))

@@ -17,11 +17,11 @@ def deploy_release(
 ) -> None:
     """Promotes the release, makes it the challenger or leaves it out, and sums up the run."""
     from mavex.components.task import load, save, task
-    from mavex.drift import Drift
-    from mavex.gates.verdict import Verdict
-    from mavex.registry import Registry
-    from mavex.report import Report
-    from mavex.steps.runs import conclude
+    from mavex.evaluation.drift import Drift
+    from mavex.evaluation.gates.verdict import Verdict
+    from mavex.evaluation.report import Report
+    from mavex.lifecycle.registry import Registry
+    from mavex.training.runs import conclude
 
     with task() as home:
         counts, verdicts = (int(sum(proposed)), int(sum(retrieved))), [load(quality, Verdict), load(serving, Verdict)]

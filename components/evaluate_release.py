@@ -9,8 +9,8 @@ def evaluate_release(questions: Input[Dataset], release: Input[Model], report: O
     from pathlib import Path
 
     from mavex.components.task import load, save, task
-    from mavex.records import Question, in_split
-    from mavex.steps import evaluate
+    from mavex.core.records import Question, in_split
+    from mavex.training import evaluate
 
     with task() as home:
         test = in_split(load(questions, list[Question]), "test")

@@ -9,8 +9,8 @@ def fetch_models(config: str, recipe: Output[Artifact]) -> None:
     import msgspec
 
     from mavex.components.task import save, task
-    from mavex.config import Config
-    from mavex.steps import prepare
+    from mavex.method.config import Config
+    from mavex.training import prepare
 
     with task() as home:
         save(recipe, prepare.fetch_models(home, msgspec.json.decode(config, type=Config)))

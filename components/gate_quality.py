@@ -7,10 +7,10 @@ from mavex.components.image import component
 def gate_quality(version: str, questions: Input[Dataset], verdict: Output[Artifact]) -> None:
     """Compares the release with the champion and with its own generators. A refusal does not fail the task."""
     from mavex.components.task import load, save, task
+    from mavex.core.records import Question
     from mavex.lifecycle.reconciler import Reconciler
-    from mavex.records import Question
-    from mavex.registry import Registry
-    from mavex.steps.gates import check_quality
+    from mavex.lifecycle.registry import Registry
+    from mavex.training.gates import check_quality
 
     with task() as home:
         baseline = Reconciler(home, registry := Registry(home)).baseline

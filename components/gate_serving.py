@@ -7,9 +7,9 @@ from mavex.components.image import component
 def gate_serving(version: str, questions: Input[Dataset], verdict: Output[Artifact]) -> None:
     """Tries the release in a Triton of its own. A refusal does not fail the task."""
     from mavex.components.task import load, save, task
-    from mavex.records import Question
-    from mavex.registry import Registry
-    from mavex.steps.gates import check_serving
+    from mavex.core.records import Question
+    from mavex.lifecycle.registry import Registry
+    from mavex.supervisor.gate import check_serving
 
     with task() as home:
         save(verdict, check_serving(home, Registry(home), version, load(questions, list[Question])))

@@ -8,8 +8,8 @@ def index_knowledge(data: str, models: Input[Artifact], recipe: Output[Artifact]
     """Adds the knowledge snapshot to the recipe."""
     from mavex.components.task import load, save, task
     from mavex.data.location import data_folder
-    from mavex.recipe import Recipe
-    from mavex.steps import prepare
+    from mavex.method.recipe import Recipe
+    from mavex.training import prepare
 
     with task() as home:
         save(recipe, prepare.index_knowledge(home, load(models, Recipe), data_folder(home, data)))

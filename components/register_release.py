@@ -9,8 +9,8 @@ def register_release(release: Input[Model], curve: Input[Artifact], report: Inpu
     from pathlib import Path
 
     from mavex.components.task import load, task
-    from mavex.registry import Registry
-    from mavex.report import Report
+    from mavex.evaluation.report import Report
+    from mavex.lifecycle.registry import Registry
 
     with task() as home:
         return Registry(home).register(Path(release.path), load(curve, list[dict[str, float]]), load(report, Report))

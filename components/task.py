@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from mavex.errors import MavexError, explain
-from mavex.home import Home
+from mavex.api.errors import MavexError, explain
+from mavex.core import progress
+from mavex.storage.home import Home
 
 T = TypeVar("T")
 # A folder in which each task makes an empty home of its own, as on a cluster.
@@ -21,6 +22,7 @@ TASK_HOMES = "MAVEX_TASK_HOMES"
 @contextmanager
 def task() -> Iterator[Home]:
     """Passes an expected failure on to the command that started the run."""
+    progress.show_logs()
     try:
         home = Home.from_environment()
         if not (parent := os.environ.get(TASK_HOMES)):

@@ -7,17 +7,17 @@ from mavex.components.image import component
 def train_validator(
     questions: Input[Dataset],
     recipe: Input[Artifact],
-    retrieved: list[int],
+    computed: list[int],
     weights: Output[Model],
     curve: Output[Artifact],
 ) -> None:
-    """Trains on the features in Feast. `retrieved` makes it wait for every shard."""
+    """Trains on the features in Feast. `computed` makes it wait for every shard."""
     from pathlib import Path
 
     from mavex.components.task import load, save, task
-    from mavex.recipe import Recipe
-    from mavex.records import Question
-    from mavex.steps import fit
+    from mavex.core.records import Question
+    from mavex.method.recipe import Recipe
+    from mavex.training import fit
 
     with task() as home:
         trained, epochs = fit.train_validator(home, load(recipe, Recipe), load(questions, list[Question]))

@@ -7,9 +7,9 @@ from mavex.components.image import component
 def tune_generator(questions: Input[Dataset], indexed: Input[Artifact], recipe: Output[Artifact]) -> None:
     """Adds the fine-tuned generator to the recipe, if the config asks for one."""
     from mavex.components.task import load, save, task
-    from mavex.recipe import Recipe
-    from mavex.records import Question
-    from mavex.steps import tune
+    from mavex.core.records import Question
+    from mavex.method.recipe import Recipe
+    from mavex.training import tune
 
     with task() as home:
         save(recipe, tune.tune_generator(home, load(indexed, Recipe), load(questions, list[Question])))

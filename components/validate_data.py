@@ -13,7 +13,7 @@ def validate_data(data: str, rows: Input[Dataset], limit: int, questions: Output
     from mavex.data.location import with_local_photos
     from mavex.data.table import Row
     from mavex.data.validation import validate
-    from mavex.steps.photos import share_photos
+    from mavex.training.photos import share_photos
 
     with task() as home:
         site = Path(docs.path)

@@ -5,17 +5,17 @@ from pathlib import Path
 from feast import Entity, FeatureView, Field, FileSource, ValueType
 from feast.types import Bytes, String
 
-from mavex.shelf import HITS, KNOWLEDGE, PROPOSAL, Shelf
+from mavex.feature_repo.files import HITS, KNOWLEDGE, PROPOSAL, FeatureFiles
 
 
 def definitions(features: Path) -> list[Entity | FeatureView]:
     """Offline, each question's proposal and knowledge. Online, each search query's hits."""
     objects: list[Entity | FeatureView] = []
     for name in (PROPOSAL, KNOWLEDGE, HITS):
-        shelf, online = Shelf(features, name), name == HITS
-        entity = Entity(name=shelf.key, join_keys=[shelf.key], value_type=ValueType.STRING)
-        source = FileSource(name=name, path=str(shelf.folder / "*.parquet"), timestamp_field="computed_at")
-        schema = [Field(name=shelf.key, dtype=String), Field(name=name, dtype=Bytes)]
+        files, online = FeatureFiles(features, name), name == HITS
+        entity = Entity(name=files.key, join_keys=[files.key], value_type=ValueType.STRING)
+        source = FileSource(name=name, path=str(files.folder / "*.parquet"), timestamp_field="computed_at")
+        schema = [Field(name=files.key, dtype=String), Field(name=name, dtype=Bytes)]
         view = FeatureView(
             name=name, entities=[entity], schema=schema, source=source, online=online, offline=not online
         )

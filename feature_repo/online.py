@@ -1,18 +1,20 @@
 """Search hits in Feast's online store."""
 
-import sys
+import logging
 import time
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 import pandas as pd
-from feast import FeatureStore
 from redis import RedisError
 
-from mavex.codec import pack, unpack
-from mavex.errors import MavexError
-from mavex.retrieval.search import Hits
-from mavex.shelf import HITS
+from mavex.api.errors import MavexError
+from mavex.core.codec import pack, unpack
+from mavex.feature_repo.connection import open_feast
+from mavex.feature_repo.files import HITS
+from mavex.method.recipe import Recipe
+from mavex.method.retrieval.search import Hits
+from mavex.storage.home import Home
 
 KEY = f"{HITS}_key"
 RETRY_SECONDS = 30
@@ -21,8 +23,8 @@ RETRY_SECONDS = 30
 class OnlineHits:
     """The pipeline materialises the queries that it meets. A server only reads, so callers cannot fill the store."""
 
-    def __init__(self, store: FeatureStore, *, materialise: bool) -> None:
-        self._store = store
+    def __init__(self, home: Home, recipe: Recipe, *, materialise: bool) -> None:
+        self._store = open_feast(home, recipe)
         self._materialise = materialise
         self._down_until = 0.0
 
@@ -35,7 +37,7 @@ class OnlineHits:
         except RedisError as error:
             if self._materialise:
                 raise _unusable(error) from None
-            print(_unusable(error), file=sys.stderr)
+            logging.getLogger(__name__).warning("%s", _unusable(error))
             self._down_until = time.monotonic() + RETRY_SECONDS
             return {}
         return {key: unpack(hits, Hits) for key, hits in zip(rows[KEY], rows[HITS], strict=True) if hits is not None}

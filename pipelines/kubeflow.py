@@ -14,7 +14,7 @@ import kfp
 import urllib3
 from kfp_server_api import ApiException
 
-from mavex.errors import MavexError
+from mavex.api.errors import MavexError
 
 EXPERIMENT = "mavex"
 

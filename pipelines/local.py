@@ -8,13 +8,13 @@ from pathlib import Path
 
 import msgspec
 
-from mavex.config import Config
-from mavex.errors import DISK_FULL, MavexError
-from mavex.home import Home
-from mavex.outcome import Outcome
-from mavex.run_lock import lock_runs
-from mavex.tether import tethered
-from mavex.workers import SINGLE_THREADED_BLAS
+from mavex.api.errors import DISK_FULL, MavexError
+from mavex.core.child_process import child_process
+from mavex.core.workers import SINGLE_THREADED_BLAS
+from mavex.method.config import Config
+from mavex.storage.home import Home
+from mavex.storage.locks import lock_runs
+from mavex.training.outcome import Outcome
 
 ARGUMENTS, OUTCOME = "arguments.json", "outcome.json"
 
@@ -39,7 +39,7 @@ def run_pipeline(
             "TMPDIR": str(folder),  # each task leaves a folder there
             "MAVEX_FAILURE": str(failure),
         }
-        with tethered([sys.executable, "-m", "mavex.pipelines.runner", str(folder)], environment, log) as process:
+        with child_process([sys.executable, "-m", "mavex.pipelines.runner", str(folder)], environment, log) as process:
             failed = process.wait()
     if failed and shutil.disk_usage(folder).free < 2**20:  # the task could not even say so
         raise MavexError(DISK_FULL)

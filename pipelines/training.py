@@ -7,6 +7,7 @@ from kfp import dsl
 
 from mavex.components.calibrate_release import calibrate_release
 from mavex.components.check_for_changes import check_for_changes
+from mavex.components.compute_features import compute_features
 from mavex.components.deploy_release import deploy_release
 from mavex.components.end_early import end_early
 from mavex.components.evaluate_release import evaluate_release
@@ -16,13 +17,15 @@ from mavex.components.gate_serving import gate_serving
 from mavex.components.index_knowledge import index_knowledge
 from mavex.components.ingest_data import ingest_data
 from mavex.components.plan_shards import plan_shards
-from mavex.components.propose_candidates import propose_candidates
 from mavex.components.register_release import register_release
 from mavex.components.report_drift import report_drift
-from mavex.components.retrieve_knowledge import retrieve_knowledge
 from mavex.components.train_validator import train_validator
 from mavex.components.tune_generator import tune_generator
 from mavex.components.validate_data import validate_data
+from mavex.method.stages import STORED_STAGES
+
+# The outcome counts the questions for which each of these was computed.
+COUNTED = {"proposed": "proposal", "retrieved": "knowledge"}
 
 
 def build_pipeline(equip: Callable[[Any], object] = lambda _: None, parallelism: int = 1) -> Any:
@@ -40,10 +43,11 @@ def build_pipeline(equip: Callable[[Any], object] = lambda _: None, parallelism:
         recipe = run(tune_generator, questions=questions, indexed=indexed).output
         inputs = {"questions": questions, "recipe": recipe}
         with dsl.ParallelFor(run(plan_shards, recipe=recipe).output, parallelism=parallelism) as shard:
-            proposed = run(propose_candidates, **inputs, shard=shard)
-            retrieved = run(retrieve_knowledge, **inputs, shard=shard).after(proposed)
-
-        trained = run(train_validator, **inputs, retrieved=dsl.Collected(retrieved.output)).outputs
+            computed: dict[str, Any] = {}
+            for stage in STORED_STAGES:
+                task = run(compute_features, **inputs, stage=stage.name, shard=shard).set_display_name(stage.name)
+                computed[stage.result] = task.after(*computed.values())
+        trained = run(train_validator, **inputs, computed=dsl.Collected(task.output)).outputs
         release = run(calibrate_release, **inputs, weights=trained["weights"], starter=starter).output
         report = run(evaluate_release, questions=questions, release=release).output
         version = run(register_release, release=release, curve=trained["curve"], report=report).output
@@ -53,8 +57,8 @@ def build_pipeline(equip: Callable[[Any], object] = lambda _: None, parallelism:
         drift = run(report_drift, questions=questions).after(quality)
         serving = run(gate_serving, version=version, questions=questions).after(drift)
         findings = {"report": report, "quality": quality.output, "serving": serving.output, "drift": drift.output}
-        counts = {"proposed": dsl.Collected(proposed.output), "retrieved": dsl.Collected(retrieved.output)}
-        run(deploy_release, key=key, version=version, **counts, **findings)
+        new_work = {name: dsl.Collected(computed[result].output) for name, result in COUNTED.items()}
+        run(deploy_release, key=key, version=version, **new_work, **findings)
 
     @dsl.pipeline(name="mavex-training")
     def training(data: str, config: str = "{}", limit: int = 0, starter: bool = False) -> None:

@@ -53,6 +53,48 @@ components:
           parameterType: STRING
         new:
           parameterType: BOOLEAN
+  comp-compute-features:
+    executorLabel: exec-compute-features
+    inputDefinitions:
+      artifacts:
+        questions:
+          artifactType:
+            schemaTitle: system.Dataset
+            schemaVersion: 0.0.1
+        recipe:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+      parameters:
+        shard:
+          parameterType: NUMBER_INTEGER
+        stage:
+          parameterType: STRING
+    outputDefinitions:
+      parameters:
+        Output:
+          parameterType: NUMBER_INTEGER
+  comp-compute-features-2:
+    executorLabel: exec-compute-features-2
+    inputDefinitions:
+      artifacts:
+        questions:
+          artifactType:
+            schemaTitle: system.Dataset
+            schemaVersion: 0.0.1
+        recipe:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+      parameters:
+        shard:
+          parameterType: NUMBER_INTEGER
+        stage:
+          parameterType: STRING
+    outputDefinitions:
+      parameters:
+        Output:
+          parameterType: NUMBER_INTEGER
   comp-condition-3:
     dag:
       tasks:
@@ -114,11 +156,11 @@ components:
                 componentInputParameter: pipelinechannel--check-for-changes-key
               proposed:
                 taskOutputParameter:
-                  outputParameterKey: pipelinechannel--propose-candidates-Output
+                  outputParameterKey: pipelinechannel--compute-features-Output
                   producerTask: for-loop-2
               retrieved:
                 taskOutputParameter:
-                  outputParameterKey: pipelinechannel--retrieve-knowledge-Output
+                  outputParameterKey: pipelinechannel--compute-features-2-Output
                   producerTask: for-loop-2
               version:
                 taskOutputParameter:
@@ -270,9 +312,9 @@ components:
                   outputArtifactKey: recipe
                   producerTask: tune-generator
             parameters:
-              retrieved:
+              computed:
                 taskOutputParameter:
-                  outputParameterKey: pipelinechannel--retrieve-knowledge-Output
+                  outputParameterKey: pipelinechannel--compute-features-2-Output
                   producerTask: for-loop-2
           taskInfo:
             name: train-validator
@@ -490,19 +532,19 @@ components:
     dag:
       outputs:
         parameters:
-          pipelinechannel--propose-candidates-Output:
+          pipelinechannel--compute-features-2-Output:
             valueFromParameter:
               outputParameterKey: Output
-              producerSubtask: propose-candidates
-          pipelinechannel--retrieve-knowledge-Output:
+              producerSubtask: compute-features-2
+          pipelinechannel--compute-features-Output:
             valueFromParameter:
               outputParameterKey: Output
-              producerSubtask: retrieve-knowledge
+              producerSubtask: compute-features
       tasks:
-        propose-candidates:
+        compute-features:
           cachingOptions: {}
           componentRef:
-            name: comp-propose-candidates
+            name: comp-compute-features
           inputs:
             artifacts:
               questions:
@@ -512,14 +554,17 @@ components:
             parameters:
               shard:
                 componentInputParameter: pipelinechannel--plan-shards-Output-loop-item
+              stage:
+                runtimeValue:
+                  constant: Candidates
           taskInfo:
-            name: propose-candidates
-        retrieve-knowledge:
+            name: Candidates
+        compute-features-2:
           cachingOptions: {}
           componentRef:
-            name: comp-retrieve-knowledge
+            name: comp-compute-features-2
           dependentTasks:
-          - propose-candidates
+          - compute-features
           inputs:
             artifacts:
               questions:
@@ -529,8 +574,11 @@ components:
             parameters:
               shard:
                 componentInputParameter: pipelinechannel--plan-shards-Output-loop-item
+              stage:
+                runtimeValue:
+                  constant: Retrieval
           taskInfo:
-            name: retrieve-knowledge
+            name: Retrieval
     inputDefinitions:
       artifacts:
         pipelinechannel--tune-generator-recipe:
@@ -550,9 +598,9 @@ components:
           parameterType: NUMBER_INTEGER
     outputDefinitions:
       parameters:
-        pipelinechannel--propose-candidates-Output:
+        pipelinechannel--compute-features-2-Output:
           parameterType: LIST
-        pipelinechannel--retrieve-knowledge-Output:
+        pipelinechannel--compute-features-Output:
           parameterType: LIST
   comp-gate-quality:
     executorLabel: exec-gate-quality
@@ -629,25 +677,6 @@ components:
       parameters:
         Output:
           parameterType: LIST
-  comp-propose-candidates:
-    executorLabel: exec-propose-candidates
-    inputDefinitions:
-      artifacts:
-        questions:
-          artifactType:
-            schemaTitle: system.Dataset
-            schemaVersion: 0.0.1
-        recipe:
-          artifactType:
-            schemaTitle: system.Artifact
-            schemaVersion: 0.0.1
-      parameters:
-        shard:
-          parameterType: NUMBER_INTEGER
-    outputDefinitions:
-      parameters:
-        Output:
-          parameterType: NUMBER_INTEGER
   comp-register-release:
     executorLabel: exec-register-release
     inputDefinitions:
@@ -696,25 +725,6 @@ components:
           artifactType:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
-  comp-retrieve-knowledge:
-    executorLabel: exec-retrieve-knowledge
-    inputDefinitions:
-      artifacts:
-        questions:
-          artifactType:
-            schemaTitle: system.Dataset
-            schemaVersion: 0.0.1
-        recipe:
-          artifactType:
-            schemaTitle: system.Artifact
-            schemaVersion: 0.0.1
-      parameters:
-        shard:
-          parameterType: NUMBER_INTEGER
-    outputDefinitions:
-      parameters:
-        Output:
-          parameterType: NUMBER_INTEGER
   comp-train-validator:
     executorLabel: exec-train-validator
     inputDefinitions:
@@ -728,7 +738,7 @@ components:
             schemaTitle: system.Artifact
             schemaVersion: 0.0.1
       parameters:
-        retrieved:
+        computed:
           parameterType: LIST
     outputDefinitions:
       artifacts:
@@ -806,13 +816,13 @@ deploymentSpec:
           \ weights: Input[Model], starter: bool, release: Output[Model]\n) -> None:\n\
           \    \"\"\"Fits the fusion, the confidence and its threshold, and writes\
           \ the release and a profile of its data.\"\"\"\n    from pathlib import\
-          \ Path\n\n    from mavex.components.task import load, task\n    from mavex.recipe\
-          \ import Recipe\n    from mavex.records import Question\n    from mavex.steps\
-          \ import drift, fit\n\n    with task() as home:\n        plan, trained =\
-          \ load(recipe, Recipe), Path(weights.path).read_bytes()\n        fit.calibrate_release(\n\
-          \            home, plan, asked := load(questions, list[Question]), trained,\
-          \ starter, Path(release.path)\n        )\n        drift.write_profile(home,\
-          \ Path(release.path), asked)\n\n"
+          \ Path\n\n    from mavex.components.task import load, task\n    from mavex.core.records\
+          \ import Question\n    from mavex.method.recipe import Recipe\n    from\
+          \ mavex.training import drift, fit\n\n    with task() as home:\n       \
+          \ plan, trained = load(recipe, Recipe), Path(weights.path).read_bytes()\n\
+          \        fit.calibrate_release(\n            home, plan, asked := load(questions,\
+          \ list[Question]), trained, starter, Path(release.path)\n        )\n   \
+          \     drift.write_profile(home, Path(release.path), asked)\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -846,12 +856,91 @@ deploymentSpec:
           \ ignore[valid-type]\n    new: OutputPath(bool),  # type: ignore[valid-type]\n\
           ) -> None:\n    \"\"\"Digests the run's inputs, and says whether an earlier\
           \ run had the same.\"\"\"\n    import json\n    from pathlib import Path\n\
-          \n    from mavex.components.task import load, task\n    from mavex.recipe\
-          \ import Recipe\n    from mavex.records import Question\n    from mavex.registry\
-          \ import Registry\n    from mavex.steps import runs\n\n    with task() as\
-          \ home:\n        Path(key).write_text(inputs := runs.run_key(load(recipe,\
-          \ Recipe), load(questions, list[Question]), starter))\n        Path(new).write_text(json.dumps(runs.is_new(home,\
-          \ Registry(home), inputs)))\n\n"
+          \n    from mavex.components.task import load, task\n    from mavex.core.records\
+          \ import Question\n    from mavex.lifecycle.registry import Registry\n \
+          \   from mavex.method.recipe import Recipe\n    from mavex.training import\
+          \ runs\n\n    with task() as home:\n        Path(key).write_text(inputs\
+          \ := runs.run_key(load(recipe, Recipe), load(questions, list[Question]),\
+          \ starter))\n        Path(new).write_text(json.dumps(runs.is_new(home, Registry(home),\
+          \ inputs)))\n\n"
+        env:
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
+        image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
+    exec-compute-features:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - compute_features
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef compute_features(questions: Input[Dataset], recipe: Input[Artifact],\
+          \ stage: str, shard: int) -> int:\n    \"\"\"One stage for one shard, into\
+          \ Feast. Returns how many questions were not there already.\"\"\"\n    from\
+          \ mavex.components.task import load, task\n    from mavex.core.records import\
+          \ Question\n    from mavex.method.recipe import Recipe\n    from mavex.method.stages\
+          \ import STAGES\n    from mavex.training.features import compute_stage,\
+          \ shard_of\n\n    with task() as home:\n        plan, (named,) = load(recipe,\
+          \ Recipe), (one for one in STAGES if one.name == stage)\n        asked =\
+          \ shard_of(load(questions, list[Question]), shard, plan.config.shards)\n\
+          \        return compute_stage(home, plan, named, asked, f\"{stage} {shard\
+          \ + 1}/{plan.config.shards}\")\n\n"
+        env:
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
+        image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
+    exec-compute-features-2:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - compute_features
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef compute_features(questions: Input[Dataset], recipe: Input[Artifact],\
+          \ stage: str, shard: int) -> int:\n    \"\"\"One stage for one shard, into\
+          \ Feast. Returns how many questions were not there already.\"\"\"\n    from\
+          \ mavex.components.task import load, task\n    from mavex.core.records import\
+          \ Question\n    from mavex.method.recipe import Recipe\n    from mavex.method.stages\
+          \ import STAGES\n    from mavex.training.features import compute_stage,\
+          \ shard_of\n\n    with task() as home:\n        plan, (named,) = load(recipe,\
+          \ Recipe), (one for one in STAGES if one.name == stage)\n        asked =\
+          \ shard_of(load(questions, list[Question]), shard, plan.config.shards)\n\
+          \        return compute_stage(home, plan, named, asked, f\"{stage} {shard\
+          \ + 1}/{plan.config.shards}\")\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -886,14 +975,15 @@ deploymentSpec:
           \ Input[Artifact],\n    outcome: Output[Artifact],\n) -> None:\n    \"\"\
           \"Promotes the release, makes it the challenger or leaves it out, and sums\
           \ up the run.\"\"\"\n    from mavex.components.task import load, save, task\n\
-          \    from mavex.drift import Drift\n    from mavex.gates.verdict import\
-          \ Verdict\n    from mavex.registry import Registry\n    from mavex.report\
-          \ import Report\n    from mavex.steps.runs import conclude\n\n    with task()\
-          \ as home:\n        counts, verdicts = (int(sum(proposed)), int(sum(retrieved))),\
-          \ [load(quality, Verdict), load(serving, Verdict)]\n        findings = load(report,\
-          \ Report), verdicts, load(drift, list[Drift])\n        save(outcome, ended\
-          \ := conclude(home, Registry(home), key, version, counts, *findings))\n\
-          \        print(*ended.lines(), sep=\"\\n\")\n\n"
+          \    from mavex.evaluation.drift import Drift\n    from mavex.evaluation.gates.verdict\
+          \ import Verdict\n    from mavex.evaluation.report import Report\n    from\
+          \ mavex.lifecycle.registry import Registry\n    from mavex.training.runs\
+          \ import conclude\n\n    with task() as home:\n        counts, verdicts\
+          \ = (int(sum(proposed)), int(sum(retrieved))), [load(quality, Verdict),\
+          \ load(serving, Verdict)]\n        findings = load(report, Report), verdicts,\
+          \ load(drift, list[Drift])\n        save(outcome, ended := conclude(home,\
+          \ Registry(home), key, version, counts, *findings))\n        print(*ended.lines(),\
+          \ sep=\"\\n\")\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -924,11 +1014,11 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef end_early(key: str, drift: Input[Artifact], outcome: Output[Artifact])\
           \ -> None:\n    \"\"\"Says that nothing is new.\"\"\"\n    from mavex.components.task\
-          \ import load, save, task\n    from mavex.drift import Drift\n    from mavex.registry\
-          \ import Registry\n    from mavex.steps import runs\n\n    with task() as\
-          \ home:\n        save(outcome, ended := runs.end_early(home, Registry(home),\
-          \ key, load(drift, list[Drift])))\n        print(*ended.lines(), sep=\"\\\
-          n\")\n\n"
+          \ import load, save, task\n    from mavex.evaluation.drift import Drift\n\
+          \    from mavex.lifecycle.registry import Registry\n    from mavex.training\
+          \ import runs\n\n    with task() as home:\n        save(outcome, ended :=\
+          \ runs.end_early(home, Registry(home), key, load(drift, list[Drift])))\n\
+          \        print(*ended.lines(), sep=\"\\n\")\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -960,9 +1050,9 @@ deploymentSpec:
           \ *\n\ndef evaluate_release(questions: Input[Dataset], release: Input[Model],\
           \ report: Output[Metrics]) -> None:\n    \"\"\"Scores the test split. No\
           \ later step decides anything on it.\"\"\"\n    from pathlib import Path\n\
-          \n    from mavex.components.task import load, save, task\n    from mavex.records\
-          \ import Question, in_split\n    from mavex.steps import evaluate\n\n  \
-          \  with task() as home:\n        test = in_split(load(questions, list[Question]),\
+          \n    from mavex.components.task import load, save, task\n    from mavex.core.records\
+          \ import Question, in_split\n    from mavex.training import evaluate\n\n\
+          \    with task() as home:\n        test = in_split(load(questions, list[Question]),\
           \ \"test\")\n        figures, _ = evaluate.evaluate_release(home, Path(release.path),\
           \ test)\n        save(report, figures)\n        report.log_metric(\"accuracy\"\
           , figures.accuracy.mean)\n\n"
@@ -997,7 +1087,7 @@ deploymentSpec:
           \ *\n\ndef fetch_models(config: str, recipe: Output[Artifact]) -> None:\n\
           \    \"\"\"Stores the pretrained models that the config, which is JSON,\
           \ names.\"\"\"\n    import msgspec\n\n    from mavex.components.task import\
-          \ save, task\n    from mavex.config import Config\n    from mavex.steps\
+          \ save, task\n    from mavex.method.config import Config\n    from mavex.training\
           \ import prepare\n\n    with task() as home:\n        save(recipe, prepare.fetch_models(home,\
           \ msgspec.json.decode(config, type=Config)))\n\n"
         env:
@@ -1031,12 +1121,12 @@ deploymentSpec:
           \ *\n\ndef gate_quality(version: str, questions: Input[Dataset], verdict:\
           \ Output[Artifact]) -> None:\n    \"\"\"Compares the release with the champion\
           \ and with its own generators. A refusal does not fail the task.\"\"\"\n\
-          \    from mavex.components.task import load, save, task\n    from mavex.lifecycle.reconciler\
-          \ import Reconciler\n    from mavex.records import Question\n    from mavex.registry\
-          \ import Registry\n    from mavex.steps.gates import check_quality\n\n \
-          \   with task() as home:\n        baseline = Reconciler(home, registry :=\
-          \ Registry(home)).baseline\n        save(verdict, check_quality(home, registry,\
-          \ version, baseline, load(questions, list[Question])))\n\n"
+          \    from mavex.components.task import load, save, task\n    from mavex.core.records\
+          \ import Question\n    from mavex.lifecycle.reconciler import Reconciler\n\
+          \    from mavex.lifecycle.registry import Registry\n    from mavex.training.gates\
+          \ import check_quality\n\n    with task() as home:\n        baseline = Reconciler(home,\
+          \ registry := Registry(home)).baseline\n        save(verdict, check_quality(home,\
+          \ registry, version, baseline, load(questions, list[Question])))\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -1068,10 +1158,11 @@ deploymentSpec:
           \ *\n\ndef gate_serving(version: str, questions: Input[Dataset], verdict:\
           \ Output[Artifact]) -> None:\n    \"\"\"Tries the release in a Triton of\
           \ its own. A refusal does not fail the task.\"\"\"\n    from mavex.components.task\
-          \ import load, save, task\n    from mavex.records import Question\n    from\
-          \ mavex.registry import Registry\n    from mavex.steps.gates import check_serving\n\
-          \n    with task() as home:\n        save(verdict, check_serving(home, Registry(home),\
-          \ version, load(questions, list[Question])))\n\n"
+          \ import load, save, task\n    from mavex.core.records import Question\n\
+          \    from mavex.lifecycle.registry import Registry\n    from mavex.supervisor.gate\
+          \ import check_serving\n\n    with task() as home:\n        save(verdict,\
+          \ check_serving(home, Registry(home), version, load(questions, list[Question])))\n\
+          \n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -1103,9 +1194,10 @@ deploymentSpec:
           \ *\n\ndef index_knowledge(data: str, models: Input[Artifact], recipe: Output[Artifact])\
           \ -> None:\n    \"\"\"Adds the knowledge snapshot to the recipe.\"\"\"\n\
           \    from mavex.components.task import load, save, task\n    from mavex.data.location\
-          \ import data_folder\n    from mavex.recipe import Recipe\n    from mavex.steps\
-          \ import prepare\n\n    with task() as home:\n        save(recipe, prepare.index_knowledge(home,\
-          \ load(models, Recipe), data_folder(home, data)))\n\n"
+          \ import data_folder\n    from mavex.method.recipe import Recipe\n    from\
+          \ mavex.training import prepare\n\n    with task() as home:\n        save(recipe,\
+          \ prepare.index_knowledge(home, load(models, Recipe), data_folder(home,\
+          \ data)))\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -1169,45 +1261,8 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef plan_shards(recipe: Input[Artifact]) -> list[int]:\n    \"\"\"\
           The shards' numbers.\"\"\"\n    from mavex.components.task import load,\
-          \ task\n    from mavex.recipe import Recipe\n\n    with task():\n      \
-          \  return list(range(load(recipe, Recipe).config.shards))\n\n"
-        env:
-        - name: MAVEX_TASK_HOMES
-          value: /scratch
-        image: mavex-python:0.1.0
-        resources:
-          cpuRequest: 2.0
-          memoryRequest: 8.0
-          resourceCpuRequest: '2'
-          resourceMemoryRequest: 8G
-    exec-propose-candidates:
-      container:
-        args:
-        - --executor_input
-        - '{{$}}'
-        - --function_to_execute
-        - propose_candidates
-        command:
-        - sh
-        - -ec
-        - 'program_path=$(mktemp -d)
-
-
-          printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-          '
-        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef propose_candidates(questions: Input[Dataset], recipe: Input[Artifact],\
-          \ shard: int) -> int:\n    \"\"\"Stage 1 for one shard, into Feast. Returns\
-          \ how many questions were not there already.\"\"\"\n    from mavex.components.task\
-          \ import load, task\n    from mavex.recipe import Recipe\n    from mavex.records\
-          \ import Question\n    from mavex.steps.features import propose, shard_of\n\
-          \n    with task() as home:\n        plan = load(recipe, Recipe)\n      \
-          \  own = shard_of(load(questions, list[Question]), shard, plan.config.shards)\n\
-          \        return propose(home, plan, own, f\"Candidates {shard + 1}/{plan.config.shards}\"\
-          )\n\n"
+          \ task\n    from mavex.method.recipe import Recipe\n\n    with task():\n\
+          \        return list(range(load(recipe, Recipe).config.shards))\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -1239,10 +1294,10 @@ deploymentSpec:
           \ *\n\ndef register_release(release: Input[Model], curve: Input[Artifact],\
           \ report: Input[Metrics]) -> str:\n    \"\"\"Logs the run to MLflow and\
           \ returns the release's version.\"\"\"\n    from pathlib import Path\n\n\
-          \    from mavex.components.task import load, task\n    from mavex.registry\
-          \ import Registry\n    from mavex.report import Report\n\n    with task()\
-          \ as home:\n        return Registry(home).register(Path(release.path), load(curve,\
-          \ list[dict[str, float]]), load(report, Report))\n\n"
+          \    from mavex.components.task import load, task\n    from mavex.evaluation.report\
+          \ import Report\n    from mavex.lifecycle.registry import Registry\n\n \
+          \   with task() as home:\n        return Registry(home).register(Path(release.path),\
+          \ load(curve, list[dict[str, float]]), load(report, Report))\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -1274,7 +1329,7 @@ deploymentSpec:
           \ *\n\ndef report_drift(questions: Input[Dataset], drift: Output[Artifact])\
           \ -> None:\n    \"\"\"Compares the new questions, and logged requests, with\
           \ the champion's data.\"\"\"\n    from mavex.components.task import load,\
-          \ save, task\n    from mavex.records import Question\n    from mavex.steps.drift\
+          \ save, task\n    from mavex.core.records import Question\n    from mavex.training.drift\
           \ import measure_drift\n\n    with task() as home:\n        save(drift,\
           \ measure_drift(home, load(questions, list[Question])))\n\n"
         env:
@@ -1308,46 +1363,9 @@ deploymentSpec:
           \ *\n\ndef report_drift(questions: Input[Dataset], drift: Output[Artifact])\
           \ -> None:\n    \"\"\"Compares the new questions, and logged requests, with\
           \ the champion's data.\"\"\"\n    from mavex.components.task import load,\
-          \ save, task\n    from mavex.records import Question\n    from mavex.steps.drift\
+          \ save, task\n    from mavex.core.records import Question\n    from mavex.training.drift\
           \ import measure_drift\n\n    with task() as home:\n        save(drift,\
           \ measure_drift(home, load(questions, list[Question])))\n\n"
-        env:
-        - name: MAVEX_TASK_HOMES
-          value: /scratch
-        image: mavex-python:0.1.0
-        resources:
-          cpuRequest: 2.0
-          memoryRequest: 8.0
-          resourceCpuRequest: '2'
-          resourceMemoryRequest: 8G
-    exec-retrieve-knowledge:
-      container:
-        args:
-        - --executor_input
-        - '{{$}}'
-        - --function_to_execute
-        - retrieve_knowledge
-        command:
-        - sh
-        - -ec
-        - 'program_path=$(mktemp -d)
-
-
-          printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-          '
-        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef retrieve_knowledge(questions: Input[Dataset], recipe: Input[Artifact],\
-          \ shard: int) -> int:\n    \"\"\"Stage 2 for one shard, into Feast. Returns\
-          \ how many questions were not there already.\"\"\"\n    from mavex.components.task\
-          \ import load, task\n    from mavex.recipe import Recipe\n    from mavex.records\
-          \ import Question\n    from mavex.steps.features import retrieve, shard_of\n\
-          \n    with task() as home:\n        plan = load(recipe, Recipe)\n      \
-          \  own = shard_of(load(questions, list[Question]), shard, plan.config.shards)\n\
-          \        return retrieve(home, plan, own, f\"Retrieval {shard + 1}/{plan.config.shards}\"\
-          )\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -1377,15 +1395,15 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef train_validator(\n    questions: Input[Dataset],\n    recipe:\
-          \ Input[Artifact],\n    retrieved: list[int],\n    weights: Output[Model],\n\
+          \ Input[Artifact],\n    computed: list[int],\n    weights: Output[Model],\n\
           \    curve: Output[Artifact],\n) -> None:\n    \"\"\"Trains on the features\
-          \ in Feast. `retrieved` makes it wait for every shard.\"\"\"\n    from pathlib\
+          \ in Feast. `computed` makes it wait for every shard.\"\"\"\n    from pathlib\
           \ import Path\n\n    from mavex.components.task import load, save, task\n\
-          \    from mavex.recipe import Recipe\n    from mavex.records import Question\n\
-          \    from mavex.steps import fit\n\n    with task() as home:\n        trained,\
-          \ epochs = fit.train_validator(home, load(recipe, Recipe), load(questions,\
-          \ list[Question]))\n        Path(weights.path).write_bytes(trained)\n  \
-          \      save(curve, epochs)\n\n"
+          \    from mavex.core.records import Question\n    from mavex.method.recipe\
+          \ import Recipe\n    from mavex.training import fit\n\n    with task() as\
+          \ home:\n        trained, epochs = fit.train_validator(home, load(recipe,\
+          \ Recipe), load(questions, list[Question]))\n        Path(weights.path).write_bytes(trained)\n\
+          \        save(curve, epochs)\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -1422,9 +1440,9 @@ deploymentSpec:
           \ *\n\ndef tune_generator(questions: Input[Dataset], indexed: Input[Artifact],\
           \ recipe: Output[Artifact]) -> None:\n    \"\"\"Adds the fine-tuned generator\
           \ to the recipe, if the config asks for one.\"\"\"\n    from mavex.components.task\
-          \ import load, save, task\n    from mavex.recipe import Recipe\n    from\
-          \ mavex.records import Question\n    from mavex.steps import tune\n\n  \
-          \  with task() as home:\n        save(recipe, tune.tune_generator(home,\
+          \ import load, save, task\n    from mavex.core.records import Question\n\
+          \    from mavex.method.recipe import Recipe\n    from mavex.training import\
+          \ tune\n\n    with task() as home:\n        save(recipe, tune.tune_generator(home,\
           \ load(indexed, Recipe), load(questions, list[Question])))\n\n"
         env:
         - name: MAVEX_TASK_HOMES
@@ -1460,8 +1478,8 @@ deploymentSpec:
           \ import Path\n\n    from mavex.components.task import load, save, task\n\
           \    from mavex.data.ingest import cap\n    from mavex.data.location import\
           \ with_local_photos\n    from mavex.data.table import Row\n    from mavex.data.validation\
-          \ import validate\n    from mavex.steps.photos import share_photos\n\n \
-          \   with task() as home:\n        site = Path(docs.path)\n        docs.uri\
+          \ import validate\n    from mavex.training.photos import share_photos\n\n\
+          \    with task() as home:\n        site = Path(docs.path)\n        docs.uri\
           \ += \"/index.html\"\n        checked = validate(with_local_photos(home,\
           \ data, load(rows, list[Row])), site)\n        save(questions, kept := cap(checked,\
           \ limit or None))\n        share_photos(home, kept)\n\n"
@@ -1660,6 +1678,96 @@ platforms:
             runAsNonRoot: true
             runAsUser: '10001'
         exec-check-for-changes:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-compute-features:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-compute-features-2:
           configMapAsEnv:
           - configMapName: mavex
             configMapNameParameter:
@@ -2109,51 +2217,6 @@ platforms:
             runAsGroup: '10001'
             runAsNonRoot: true
             runAsUser: '10001'
-        exec-propose-candidates:
-          configMapAsEnv:
-          - configMapName: mavex
-            configMapNameParameter:
-              runtimeValue:
-                constant: mavex
-            keyToEnv:
-            - configMapKey: MAVEX_STORE
-              envVar: MAVEX_STORE
-            - configMapKey: MAVEX_MLFLOW
-              envVar: MAVEX_MLFLOW
-            - configMapKey: MAVEX_REDIS
-              envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
-            - configMapKey: AWS_REGION
-              envVar: AWS_REGION
-            optional: false
-          emptyDirMounts:
-          - mountPath: /scratch
-            volumeName: scratch
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 1Gi
-            volumeName: shm
-          podMetadata:
-            labels:
-              mavex/role: task
-          secretAsEnv:
-          - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
-            - envVar: MAVEX_REDIS_PASSWORD
-              secretKey: MAVEX_REDIS_PASSWORD
-            optional: false
-            secretName: mavex
-            secretNameParameter:
-              runtimeValue:
-                constant: mavex
-          securityContext:
-            runAsGroup: '10001'
-            runAsNonRoot: true
-            runAsUser: '10001'
         exec-register-release:
           configMapAsEnv:
           - configMapName: mavex
@@ -2245,51 +2308,6 @@ platforms:
             runAsNonRoot: true
             runAsUser: '10001'
         exec-report-drift-2:
-          configMapAsEnv:
-          - configMapName: mavex
-            configMapNameParameter:
-              runtimeValue:
-                constant: mavex
-            keyToEnv:
-            - configMapKey: MAVEX_STORE
-              envVar: MAVEX_STORE
-            - configMapKey: MAVEX_MLFLOW
-              envVar: MAVEX_MLFLOW
-            - configMapKey: MAVEX_REDIS
-              envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
-            - configMapKey: AWS_REGION
-              envVar: AWS_REGION
-            optional: false
-          emptyDirMounts:
-          - mountPath: /scratch
-            volumeName: scratch
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 1Gi
-            volumeName: shm
-          podMetadata:
-            labels:
-              mavex/role: task
-          secretAsEnv:
-          - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
-            - envVar: MAVEX_REDIS_PASSWORD
-              secretKey: MAVEX_REDIS_PASSWORD
-            optional: false
-            secretName: mavex
-            secretNameParameter:
-              runtimeValue:
-                constant: mavex
-          securityContext:
-            runAsGroup: '10001'
-            runAsNonRoot: true
-            runAsUser: '10001'
-        exec-retrieve-knowledge:
           configMapAsEnv:
           - configMapName: mavex
             configMapNameParameter:

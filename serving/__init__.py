@@ -1,1 +1,1 @@
-"""Triton members and ensembles. Ensembles are linear: one with parallel steps hangs on a full queue."""
+"""The code and configs that run inside Triton. `mavex.supervisor` starts Triton on them."""

@@ -7,14 +7,22 @@ from pathlib import Path
 
 import pytest
 
-from mavex.config import Config
 from mavex.data.starter import starter_folder
-from mavex.home import Home
-from mavex.inference.engine import choose_engine
-from mavex.inference.pretrained import Models, fetch
-from mavex.inference.settings import InferenceSettings
+from mavex.method.config import Config
+from mavex.models.engine import choose_engine
+from mavex.models.pretrained import Models, fetch
+from mavex.models.settings import InferenceSettings
+from mavex.storage.home import Home
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
+SLOW_FIXTURES = {"new_home", "services", "real_data", "kubeflow", "repository", "browser", "programs"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames) or item.name.endswith("[services]"):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")
@@ -66,7 +74,7 @@ def real_data():
 @pytest.fixture(scope="session")
 def services():
     """Real MinIO, Redis, PostgreSQL and MLflow servers, on loopback."""
-    from mavex.loopback.services import running_services
+    from loopback.services import running_services
 
     with running_services(Home.from_environment()) as running:
         yield running
@@ -95,7 +103,7 @@ def new_site(services):
 @pytest.fixture(scope="session")
 def empty_registry(tmp_path_factory):
     """To copy: MLflow takes seconds to create its tables."""
-    from mavex.registry import Registry
+    from mavex.lifecycle.registry import Registry
 
     Registry(home := Home(tmp_path_factory.mktemp("registry")))
     return home.mlflow

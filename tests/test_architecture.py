@@ -8,12 +8,10 @@ from pathlib import Path
 import msgspec
 import pytest
 import yaml
-from google.protobuf import text_format
-from tritonclient.grpc.model_config_pb2 import ModelConfig
 
-from mavex.answers import Answer
+from mavex.api.answers import Answer
 from mavex.pipelines.cluster import compile_pipeline
-from mavex.server.repository import ENSEMBLES
+from mavex.supervisor.model_repository import MEMBERS, STAMP, ensemble_config
 
 COMPILED = files("mavex.pipelines") / "training.yaml"
 
@@ -25,19 +23,12 @@ def imported_by(*modules):
     )
 
 
-def test_the_method_imports_no_infrastructure():
-    method = (
-        "mavex.candidates.proposer",
-        "mavex.retrieval.retriever",
-        "mavex.validator.training",
-        "mavex.validator.answerer",
-    )
-    packages = {f"mavex.{name}" for name in ("components", "pipelines", "serving", "feature_repo")}
-    assert not imported_by(*method) & {"kfp", "feast", "mlflow", "tritonclient", *packages}
+def test_the_top_of_the_package_holds_folders_only():
+    assert sorted(path.name for path in files("mavex").iterdir() if path.is_file()) == ["__init__.py", "py.typed"]
 
 
-@pytest.mark.parametrize("module", ["mavex.cli.main", "mavex.cli.ask"])
-def test_callers_import_no_model_library(module):
+@pytest.mark.parametrize("module", ["mavex.cli.main", "mavex.cli.ask", "mavex.method.stages"])
+def test_callers_and_the_list_of_stages_import_no_model_library(module):
     assert not imported_by(module) & {"torch", "transformers", "openvino", "spacy", "pandas"}
 
 
@@ -66,11 +57,13 @@ def test_compiled_tasks_share_no_disk_and_take_their_keys_from_a_secret():
         assert "AWS_SECRET_ACCESS_KEY" in [key["envVar"] for key in pod["secretAsEnv"][0]["keyToEnv"]]
 
 
-@pytest.mark.parametrize("name", ENSEMBLES)
-def test_an_ensemble_is_a_line_that_starts_at_the_member_that_checks_its_input(name):
-    config = text_format.Parse((files("mavex.serving") / name / "config.pbtxt").read_text(), ModelConfig())
-    steps = config.ensemble_scheduling.step
-    assert steps[0].model_name == "propose"
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [("mavex", MEMBERS), ("answer_validator", MEMBERS), ("candidate_generator", (MEMBERS[0], STAMP))],
+)
+def test_an_ensemble_is_a_line_of_members_in_the_stages_order(name, line):
+    steps = ensemble_config(name, {member: member for member in (*MEMBERS, STAMP)}).ensemble_scheduling.step
+    assert tuple(step.model_name for step in steps) == line
     assert all({*before.output_map.values()} & {*after.input_map.values()} for before, after in pairwise(steps))
 
 

@@ -8,7 +8,7 @@ ENV PIP_NO_CACHE_DIR=1 MAVEX_TRITON=/opt/triton
 COPY . /source
 # boto3 and psycopg2 are for the MLflow server. Triton is here because the serving gate starts one.
 RUN pip install --constraint /source/constraints.txt /source boto3 psycopg2-binary \
-    && python -c "from mavex.home import Home; from mavex.server.runtime import fetch_runtime; fetch_runtime(Home.from_environment())" \
+    && python -c "from mavex.storage.home import Home; from mavex.supervisor.runtime import fetch_runtime; fetch_runtime(Home.from_environment())" \
     && rm -rf /source
 
 ENV HOME=/scratch MAVEX_HOME=/scratch/home MLFLOW_DISABLE_TELEMETRY=true

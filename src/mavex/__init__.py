@@ -5,9 +5,9 @@ import os
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mavex.answers import Answer
-    from mavex.client import AsyncClient, Client, Tls
-    from mavex.errors import InvalidInputError, MavexError, OverloadedError, TimedOutError, UnavailableError
+    from mavex.api.answers import Answer
+    from mavex.api.client import AsyncClient, Client, Tls
+    from mavex.api.errors import InvalidInputError, MavexError, OverloadedError, TimedOutError, UnavailableError
 
 # These libraries read their switches on import, so they are set before any of them can load.
 for _name, _value in {
@@ -38,5 +38,5 @@ __all__ = [
 def __getattr__(name: str) -> object:
     """The client loads gRPC, which commands that call no server need not wait for."""
     if name in __all__:
-        return getattr(importlib.import_module("mavex.client"), name)
+        return getattr(importlib.import_module("mavex.api.client"), name)
     raise AttributeError(f"module 'mavex' has no attribute {name!r}")

@@ -1,7 +1,7 @@
 from argparse import Namespace
 
+from mavex.api.client import Client
 from mavex.cli.printing import answer_lines, show
-from mavex.client import Client
 
 
 def main(options: Namespace) -> None:

@@ -13,7 +13,7 @@ import msgspec
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TimeElapsedColumn, TimeRemainingColumn
 
-from mavex.progress import CHANNEL, Update
+from mavex.core.progress import CHANNEL, Update
 
 LINE_EVERY_SECONDS = 30
 

@@ -1,11 +1,11 @@
 from argparse import Namespace
 from pathlib import Path
 
+from mavex.api.errors import MavexError
 from mavex.cli.bars import showing_progress
 from mavex.cli.options.data import PARTS
 from mavex.cli.printing import show
-from mavex.errors import MavexError
-from mavex.home import Home
+from mavex.storage.home import Home
 
 
 def main(options: Namespace) -> None:
@@ -13,8 +13,8 @@ def main(options: Namespace) -> None:
 
 
 def _check(location: Path | str, options: Namespace) -> None:
-    from mavex.data.check import check_folder
     from mavex.data.location import data_folder
+    from mavex.training.check import check_folder
 
     home = Home.from_environment()
     with showing_progress():

@@ -2,20 +2,20 @@ from argparse import Namespace
 
 import msgspec
 
-from mavex.atomic import write_file
 from mavex.cli.bars import showing_progress
 from mavex.cli.printing import report_lines, show
+from mavex.core.records import in_split
 from mavex.data.location import data_folder
 from mavex.data.questions import read_questions
-from mavex.home import Home
-from mavex.lifecycle.parts import fetch_release
-from mavex.records import in_split
-from mavex.registry import Registry
-from mavex.release import read_release
-from mavex.report_page import render_page
-from mavex.steps.ablations import run_ablations
-from mavex.steps.evaluate import evaluate_release
-from mavex.steps.fit import FITTED
+from mavex.evaluation.report_page import render_page
+from mavex.lifecycle.download import fetch_release
+from mavex.lifecycle.registry import Registry
+from mavex.release.manifest import read_release
+from mavex.storage.atomic import write_file
+from mavex.storage.home import Home
+from mavex.training.ablations import run_ablations
+from mavex.training.evaluate import evaluate_release
+from mavex.training.fit import FITTED
 
 
 def main(options: Namespace) -> None:

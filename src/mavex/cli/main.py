@@ -8,8 +8,9 @@ import sys
 from collections.abc import Sequence
 from types import ModuleType
 
+from mavex.api.errors import MavexError, explain
 from mavex.cli.options import asking, data, operating, training
-from mavex.errors import MavexError, explain
+from mavex.core.progress import show_logs
 
 # These start the models, or count on Linux's ways of sharing out cores and ending processes.
 NEED_LINUX = ("demo", "run", "evaluate", "serve", "data")
@@ -21,6 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     for stop in (signal.SIGINT, signal.SIGTERM):  # a shell starts background jobs with SIGINT ignored
         signal.signal(stop, signal.default_int_handler)
+    show_logs()
     try:
         _load(options.command).main(options)
         sys.stdout.flush()

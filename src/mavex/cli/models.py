@@ -1,20 +1,21 @@
+import logging
 import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable
 from datetime import UTC, datetime
 
+from mavex.api.errors import MavexError
 from mavex.cli.bars import showing_progress
 from mavex.cli.printing import show
-from mavex.errors import MavexError
-from mavex.gates.verdict import standing_verdicts
-from mavex.home import Home
+from mavex.core.records import Question
+from mavex.evaluation.gates.verdict import standing_verdicts
 from mavex.lifecycle.card import describe, differences
 from mavex.lifecycle.reconciler import Reconciler, operator
+from mavex.lifecycle.registry import CHAMPION, Registry
 from mavex.lifecycle.status import read_status
-from mavex.records import Question
-from mavex.registry import CHAMPION, Registry
-from mavex.server.deployment import Deployment, history
+from mavex.release.deployment import Deployment, history
+from mavex.storage.home import Home
 
 
 def main(options: Namespace) -> None:
@@ -32,11 +33,11 @@ def _list(home: Home, options: Namespace) -> None:
     registry, _ = _open(home)
     aliases, rows, lines = registry.aliases(), [], []
     for found in registry.versions():
-        own = [alias for alias, version in aliases.items() if version == str(found.version)]
+        held = [alias for alias, version in aliases.items() if version == str(found.version)]
         created = datetime.fromtimestamp(found.creation_timestamp / 1000, UTC).isoformat(timespec="seconds")
         starter = found.tags["starter"] == "true"
-        rows.append({"release": str(found.version), "created": created, "aliases": own, "starter": starter})
-        lines.append(f"{found.version:>4}  {created}  {' '.join([*own, *['(starter set)'] * starter])}".rstrip())
+        rows.append({"release": str(found.version), "created": created, "aliases": held, "starter": starter})
+        lines.append(f"{found.version:>4}  {created}  {' '.join([*held, *['(starter set)'] * starter])}".rstrip())
     show(rows, lines or ["There are no releases yet; make one with `mavex run`."], options.json)
 
 
@@ -49,7 +50,7 @@ def _compare(home: Home, options: Namespace) -> None:
     registry, _ = _open(home)
     release, baseline = registry.identify(options.version), registry.identify(options.baseline)
     if options.data:
-        from mavex.steps.gates import check_quality
+        from mavex.training.gates import check_quality
 
         with showing_progress():
             check_quality(home, registry, release.version, baseline, _questions(home, options))
@@ -68,7 +69,8 @@ def _promote(home: Home, options: Namespace) -> None:
     registry, reconciler = _open(home)
     version = registry.identify(options.version).version
     if options.data:
-        from mavex.steps.gates import check_quality, check_serving
+        from mavex.supervisor.gate import check_serving
+        from mavex.training.gates import check_quality
 
         with showing_progress():
             questions = _questions(home, options)
@@ -104,7 +106,7 @@ def _reconcile(home: Home, options: Namespace) -> None:
         except MavexError as error:
             if not options.every:
                 raise
-            print(f"mavex: {error}", file=sys.stderr)
+            logging.getLogger(__name__).warning("%s", error)
         if not options.every:
             return
         time.sleep(options.every)
@@ -112,7 +114,7 @@ def _reconcile(home: Home, options: Namespace) -> None:
 
 def _clean(home: Home, options: Namespace) -> None:
     from mavex.lifecycle.cleanup import clean
-    from mavex.run_lock import lock_runs
+    from mavex.storage.locks import lock_runs
 
     with lock_runs(home):  # a run may be reusing an index that no kept release needs
         done = clean(home, _open(home)[0], options.keep, operator(), dry_run=options.dry_run)

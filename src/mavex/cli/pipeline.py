@@ -2,10 +2,10 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
+from mavex.api.errors import MavexError
 from mavex.cli.printing import show
 from mavex.components.image import IMAGE
-from mavex.config import load_config
-from mavex.errors import MavexError
+from mavex.method.config import load_config
 from mavex.pipelines import kubeflow
 from mavex.pipelines.cluster import compile_pipeline
 from mavex.pipelines.cron import to_kubeflow

@@ -1,11 +1,11 @@
 import asyncio
 from argparse import Namespace
 
+from mavex.api.client import AsyncClient
+from mavex.api.errors import MavexError
 from mavex.cli.bars import showing_progress
 from mavex.cli.printing import show
-from mavex.client import AsyncClient
-from mavex.errors import MavexError
-from mavex.predict import Tally, predict
+from mavex.predict.run import Tally, predict
 
 
 def main(options: Namespace) -> None:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from mavex.answers import Answer
+from mavex.api.answers import Answer
 
 if TYPE_CHECKING:
-    from mavex.report import Report
+    from mavex.evaluation.report import Report
 
 EVIDENCE_PER_SOURCE = 2
 

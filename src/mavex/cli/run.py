@@ -2,9 +2,9 @@ from argparse import Namespace
 
 from mavex.cli.bars import showing_progress
 from mavex.cli.printing import report_lines, show
-from mavex.config import load_config
-from mavex.home import Home
+from mavex.method.config import load_config
 from mavex.pipelines.local import run_pipeline
+from mavex.storage.home import Home
 
 
 def main(options: Namespace) -> None:

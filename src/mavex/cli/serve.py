@@ -1,12 +1,12 @@
 from argparse import Namespace
 from contextlib import ExitStack
 
+from mavex.api.errors import MavexError
 from mavex.cli.bars import showing_progress
-from mavex.errors import MavexError
-from mavex.home import Home
-from mavex.server.exposure import Exposure
-from mavex.server.follower import following
-from mavex.server.process import Ports
+from mavex.storage.home import Home
+from mavex.supervisor.exposure import Exposure
+from mavex.supervisor.follower import following
+from mavex.supervisor.process import Ports
 
 
 def main(options: Namespace) -> None:

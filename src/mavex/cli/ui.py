@@ -8,9 +8,9 @@ from argparse import Namespace
 
 from werkzeug.serving import make_server
 
-from mavex.client import Client
-from mavex.errors import MavexError
-from mavex.server.address import HOST
+from mavex.api.address import HOST
+from mavex.api.client import Client
+from mavex.api.errors import MavexError
 from mavex.ui.app import create_app
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import duckdb
 
+from mavex.api.errors import MavexError
 from mavex.data.table import read_text
-from mavex.errors import MavexError
 
 
 def read_delimited(path: Path) -> list[list[str]]:

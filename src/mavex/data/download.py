@@ -6,8 +6,8 @@ from pathlib import Path
 import requests
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
-from mavex import progress
-from mavex.errors import MavexError
+from mavex.api.errors import MavexError
+from mavex.core import progress
 
 TIMEOUT_SECONDS = 60
 CHUNK_BYTES = 2**16

@@ -10,13 +10,13 @@ from typing import Any
 import msgspec
 import requests
 
-from mavex import progress
-from mavex.atomic import write_file
+from mavex.api.errors import MavexError
+from mavex.core import progress
 from mavex.data import aokvqa, okvqa
 from mavex.data.download import download
 from mavex.data.table import GZIP_ERRORS, Row, parse_json
-from mavex.errors import MavexError
-from mavex.run_lock import lock_or_refuse
+from mavex.storage.atomic import write_file
+from mavex.storage.locks import lock_or_refuse
 
 OKVQA = "okvqa.allenai.org/static/data"
 AOKVQA = "prior-datasets.s3.us-east-2.amazonaws.com/aokvqa/aokvqa_v1p0.tar.gz"

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from mavex.api.errors import MavexError
+from mavex.core.digests import digest
+from mavex.core.records import SPLITS, Question
 from mavex.data.aokvqa import read_aokvqa
 from mavex.data.okvqa import read_okvqa
-from mavex.data.own import read_own
 from mavex.data.table import Row
-from mavex.digests import digest
-from mavex.errors import MavexError
-from mavex.records import SPLITS, Question
+from mavex.data.team_questions import read_team_questions
 
 T = TypeVar("T", Row, Question)
 
@@ -19,7 +19,7 @@ def read_rows(data: Path) -> list[Row]:
     if not data.is_dir():
         raise MavexError(f"{data} is not a folder")
     public = [*read_okvqa(data), *read_aokvqa(data)]
-    return public + read_own(data, calibrated=any(row.split == "calibration" for row in public))
+    return public + read_team_questions(data, calibrated=any(row.split == "calibration" for row in public))
 
 
 def cap(questions: Sequence[T], limit: int | None) -> list[T]:

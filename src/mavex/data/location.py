@@ -8,14 +8,14 @@ import msgspec
 from filelock import FileLock
 from msgspec.structs import replace
 
-from mavex import progress
-from mavex.atomic import write_file
+from mavex.api.errors import MavexError
+from mavex.core import progress
+from mavex.core.digests import digest
+from mavex.core.records import Question
+from mavex.core.workers import map_on
 from mavex.data.table import Row
-from mavex.digests import digest
-from mavex.errors import MavexError
-from mavex.home import Home
-from mavex.records import Question
-from mavex.workers import map_on
+from mavex.storage.atomic import write_file
+from mavex.storage.home import Home
 
 T = TypeVar("T", Row, Question)
 TRANSFERS = 8
@@ -48,7 +48,7 @@ def _copy_name(url: str) -> str:
 
 def _copy(home: Home, url: str, wanted: Callable[[str], bool]) -> Path:
     """Fetch the wanted objects that are new or changed, and delete the copies of those that have gone."""
-    from mavex import s3
+    from mavex.storage import s3
 
     client, (bucket, prefix) = s3.connect(), s3.split_url(url)
     prefix, folder = prefix and f"{prefix}/", home.cache / _copy_name(url)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from mavex.core.records import Split
 from mavex.data.table import Row, read_json, read_photo_groups, rows_or_fault, text_or_none
-from mavex.records import Split
 
 FOLDER = "okvqa"
 ROLES: dict[str, Split] = {"train": "train", "val": "test"}
@@ -75,7 +75,7 @@ def _read_split(data: Path, name: str) -> Iterator[Row]:
         yield Row(
             place=f"{path.relative_to(data)} row {number}",
             split=ROLES[name],
-            origin=f"{FOLDER}/{name}",
+            dataset=f"{FOLDER}/{name}",
             id=text_or_none(entry.question_id),
             question=entry.question,
             image_id=entry.image_id,

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from mavex.core.records import SPLITS, Question
 from mavex.data.ingest import cap, read_rows
 from mavex.data.validation import validate
-from mavex.home import Home
-from mavex.records import SPLITS, Question
+from mavex.storage.home import Home
 
 
 def read_questions(home: Home, data: Path, splits: Sequence[str] = SPLITS, limit: int | None = None) -> list[Question]:

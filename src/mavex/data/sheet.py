@@ -7,12 +7,12 @@ from pathlib import Path
 
 import msgspec
 
+from mavex.api.errors import InvalidInputError, MavexError
 from mavex.data.delimited import read_delimited
 from mavex.data.documents.read import naming_faults
 from mavex.data.documents.structure import Outline
 from mavex.data.files import as_saved, is_file
 from mavex.data.table import read_text
-from mavex.errors import InvalidInputError, MavexError
 
 JSON_LINES = (".jsonl", ".ndjson")
 WORKBOOK = ".xlsx"

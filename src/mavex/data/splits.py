@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from mavex.digests import LENGTH, digest
-from mavex.records import Split
+from mavex.core.digests import LENGTH, digest
+from mavex.core.records import Split
 
 HELD_OUT = 0.15
 

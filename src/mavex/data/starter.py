@@ -3,25 +3,16 @@
 import json
 import shutil
 from importlib.resources import files
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from mavex.atomic import build_once, write_file
-from mavex.digests import digest_bytes
-from mavex.errors import MavexError
-from mavex.home import Home
+from mavex.core.digests import digest_bytes
+from mavex.core.sample_photos import starter_photo
+from mavex.storage.atomic import build_once, write_file
+from mavex.storage.home import Home
 
 DEMO_PHOTO, DEMO_QUESTION = "chelsea.png", "What sound does this pet make?"
 ANNOTATORS = 10
-
-
-def starter_photo(name: str) -> Path:
-    """scikit-image ships these photos, each in the public domain or under CC0."""
-    package = find_spec("skimage")
-    if not (package and package.origin):
-        raise MavexError("scikit-image is not installed; install mavex again")
-    return Path(package.origin).parent / "data" / name
 
 
 def starter_folder(home: Home) -> Path:

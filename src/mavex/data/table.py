@@ -8,8 +8,8 @@ from typing import Any, TextIO, TypeAlias, TypeVar
 
 import msgspec
 
-from mavex.errors import MavexError
-from mavex.records import Split
+from mavex.api.errors import MavexError
+from mavex.core.records import Split
 
 T = TypeVar("T")
 GZIP_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
@@ -25,7 +25,7 @@ class Row(msgspec.Struct, frozen=True):
 
     place: str
     split: Split = "train"
-    origin: str = ""
+    dataset: str = ""
     id: str | None = None
     question: str | None = None
     image_id: int | None = None

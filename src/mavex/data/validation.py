@@ -15,14 +15,14 @@ from great_expectations.data_context.types.base import (
 )
 from msgspec import Struct
 
-from mavex import progress
+from mavex.api.errors import InvalidInputError, MavexError
+from mavex.api.limits import clean_question, read_photo
+from mavex.core import progress
+from mavex.core.digests import digest_bytes
+from mavex.core.photos import decode
+from mavex.core.records import SPLITS, Question
+from mavex.core.workers import map_on, worker_count
 from mavex.data.table import Row
-from mavex.digests import digest_bytes
-from mavex.errors import InvalidInputError, MavexError
-from mavex.limits import clean_question, read_photo
-from mavex.photos import decode
-from mavex.records import SPLITS, Question
-from mavex.workers import map_on, worker_count
 
 REQUIRED = {"id": "question_id", "question": "question", "image_id": "image", "answers": "answers"}
 ROWS_NAMED = 10
@@ -59,7 +59,7 @@ def validate(rows: Sequence[Row], docs: Path, splits: Sequence[str] = SPLITS) ->
             row.photo,
             photos[row.photo],
             row.split,
-            row.origin,
+            row.dataset,
             row.answers,
             row.raw_answers,
             row.difficult,
@@ -105,7 +105,9 @@ def _frame(rows: Sequence[Row], photos: dict[str, tuple[str, str | None]]) -> pd
     """The required columns that any row has, and a column for each fault that only this product can see."""
     identities = [(row.image_id, photos[row.photo][0]) if row.photo else () for row in rows]
     # The same photo may have two ids, or one id and two encodings.
-    tested = {mark: row.place for row, own in zip(rows, identities, strict=True) if row.split == "test" for mark in own}
+    tested = {
+        mark: row.place for row, marks in zip(rows, identities, strict=True) if row.split == "test" for mark in marks
+    }
     tested.pop("", None)
     records = [
         {
@@ -114,9 +116,9 @@ def _frame(rows: Sequence[Row], photos: dict[str, tuple[str, str | None]]) -> pd
             **{column: getattr(row, field) for field, column in REQUIRED.items()},
             "question_fault": _question_fault(row.question),
             "photo_fault": photos[row.photo][1] if row.photo else None,
-            "shared_with": next((tested[mark] for mark in own if mark in tested and row.split != "test"), None),
+            "shared_with": next((tested[mark] for mark in marks if mark in tested and row.split != "test"), None),
         }
-        for row, own in zip(rows, identities, strict=True)
+        for row, marks in zip(rows, identities, strict=True)
     ]
     # Data Docs puts values into its pages as they are.
     escaped = [

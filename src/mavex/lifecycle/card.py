@@ -5,14 +5,14 @@ from datetime import UTC, datetime
 
 from msgspec import Struct
 
-from mavex.candidates.proposer import GENERATORS, generator_names
-from mavex.config import Config
-from mavex.gates.verdict import Verdict, read_verdicts
-from mavex.home import Home
-from mavex.lifecycle.parts import fetch_release
-from mavex.registry import Registry, flatten
-from mavex.release import Lineage, read_release
-from mavex.report import CAVEAT, OWN_CAVEAT
+from mavex.evaluation.gates.verdict import Verdict, read_verdicts
+from mavex.evaluation.report import CAVEAT, OWN_CAVEAT
+from mavex.lifecycle.download import fetch_release
+from mavex.lifecycle.registry import Registry, flatten
+from mavex.method.candidates.proposer import generator_classes
+from mavex.method.config import Config
+from mavex.release.manifest import Lineage, read_release
+from mavex.storage.home import Home
 
 # As their publishers state them.
 LICENCES = {
@@ -80,8 +80,8 @@ def describe(home: Home, registry: Registry, name: str) -> Card:
     names = {role: getattr(recipe.config.models, role, "made by the run") for role in recipe.models}
     memorised = [
         f"{generator} has memorised {', '.join(sorted(splits))}, and proposes nothing for those training questions."
-        for generator in generator_names(recipe.config.candidates)
-        if (splits := GENERATORS[generator].memorised)
+        for generator, kind in generator_classes(recipe.config.candidates).items()
+        if (splits := kind.memorised)
     ]
     headline = (".accuracy.mean", ".accuracy.low", ".accuracy.high", ".generators.mean", ".calibration_error")
     return Card(

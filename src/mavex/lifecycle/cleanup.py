@@ -5,18 +5,19 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from mavex.errors import MavexError
-from mavex.feature_repo.store import drop_store, online_key
-from mavex.home import Home
-from mavex.lifecycle.parts import fetch_release
+from mavex.api.errors import MavexError
+from mavex.feature_repo.connection import drop_online_store, online_key
+from mavex.lifecycle.download import fetch_release
 from mavex.lifecycle.reconciler import Reconciler
-from mavex.recipe import Recipe
-from mavex.registry import Registry
-from mavex.release import read_release
-from mavex.server.deployment import deployment_folder, require_current
-from mavex.server.replicas import read_replicas, withdraw
-from mavex.server.request_log import expired_requests
-from mavex.server.supply import shared_folders
+from mavex.lifecycle.registry import Registry
+from mavex.lifecycle.replicas import read_replicas, withdraw
+from mavex.lifecycle.request_log import expired_requests
+from mavex.method.recipe import Recipe
+from mavex.release.copies import release_folder, shared_folders
+from mavex.release.deployment import require_current
+from mavex.release.manifest import read_release
+from mavex.release.migrations import format_2_copy
+from mavex.storage.home import Home
 
 
 class Cleaning(Struct, frozen=True):
@@ -44,11 +45,12 @@ def clean(home: Home, registry: Registry, keep: int, who: str, *, dry_run: bool)
             reconciler.note("clean", who, f"removed {', '.join(old)}", list(map(registry.identify, old)))
         for key, recipe in {online_key(recipe): recipe for recipe in recipes}.items():
             if key not in map(online_key, needed):
-                drop_store(home, recipe)
+                drop_online_store(home, recipe)
         for path in (*folders, *expired_requests(home)):
             home.store.remove(path)
         for version in old:  # last, so that the next clean-up finishes one that was killed
-            home.store.remove(deployment_folder(home, version))
+            home.store.remove(release_folder(home, registry.identify(version)))
+            home.store.remove(format_2_copy(home, version))
             registry.delete(version)
         for replica in replicas:
             if replica.is_gone:

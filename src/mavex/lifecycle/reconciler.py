@@ -12,12 +12,12 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from mavex.errors import MavexError
-from mavex.gates.verdict import GATES, Result, standing_verdicts
-from mavex.home import Home
-from mavex.lifecycle.parts import RefusedError, check_whole
-from mavex.registry import CHALLENGER, CHAMPION, PREVIOUS, Registry
-from mavex.server.deployment import FORMAT, Action, Deployment, Identity, append, current, history
+from mavex.api.errors import MavexError
+from mavex.evaluation.gates.verdict import GATES, Result, standing_verdicts
+from mavex.lifecycle.download import RefusedError, check_whole
+from mavex.lifecycle.registry import CHALLENGER, CHAMPION, PREVIOUS, Registry
+from mavex.release.deployment import FORMAT, Action, Deployment, Identity, append, current, history
+from mavex.storage.home import Home
 
 SHOWN = "deployment"
 BY_ALIAS = "MLflow alias"

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from mavex.errors import MavexError
-from mavex.home import Home
+from mavex.api.errors import MavexError
 from mavex.lifecycle.reconciler import Reconciler
-from mavex.registry import CHAMPION, Registry
-from mavex.server.deployment import current
-from mavex.server.replicas import Replica, read_replicas
+from mavex.lifecycle.registry import CHAMPION, Registry
+from mavex.lifecycle.replicas import Replica, read_replicas
+from mavex.release.deployment import current
+from mavex.storage.home import Home
 
 
 class Status(Struct, frozen=True):

@@ -5,10 +5,10 @@ from http import HTTPStatus
 
 from flask import Flask, Response, abort, render_template, request
 
-from mavex.client import Client
-from mavex.errors import InvalidInputError, MavexError
-from mavex.limits import MAX_PHOTO_BYTES, MAX_TEXT_BYTES
-from mavex.photos import Photo
+from mavex.api.client import Client
+from mavex.api.errors import InvalidInputError, MavexError
+from mavex.api.limits import MAX_PHOTO_BYTES, MAX_TEXT_BYTES
+from mavex.core.photos import Photo
 from mavex.ui.evidence import SOURCE_NAMES, boxes, by_source, credit, link
 
 # Were any text to become markup, it could still run nothing and load nothing.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from mavex.answers import Answer, Evidence
+from mavex.api.answers import Answer, Evidence
 
 SOURCE_NAMES = {
     "documents": "Documents",

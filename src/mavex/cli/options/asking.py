@@ -3,9 +3,9 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
+from mavex.api.address import DEFAULT_URL
+from mavex.api.limits import TIMEOUT_SECONDS
 from mavex.cli.options.common import PRINTS, Commands, count, port, seconds
-from mavex.limits import TIMEOUT_SECONDS
-from mavex.server.address import DEFAULT_URL
 
 UI_PORT = 8080
 

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
+from mavex.api.address import GRPC_PORT, HOST, HTTP_PORT, METRICS_PORT
 from mavex.cli.options.common import PRINTS, Commands, count, location, port
-from mavex.server.address import GRPC_PORT, HOST, HTTP_PORT, METRICS_PORT
 
 
 def add_commands(commands: Commands) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from mavex.api.errors import MavexError
 from mavex.data.documents.limits import MAX_BYTES, MAX_TEXT_BYTES, TOO_DEEP, check_size
 from mavex.data.documents.structure import Document, Outline, UnreadableError
-from mavex.errors import MavexError
 
 # Named rather than imported, so that a folder of Markdown does not wait for the libraries of other formats.
 READERS = {

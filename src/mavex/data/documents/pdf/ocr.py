@@ -9,8 +9,8 @@ import numpy as np
 import pypdfium2 as pdfium
 from rapidocr import EngineType, RapidOCR
 
+from mavex.core.records import Array
 from mavex.data.documents.pdf.shapes import Page, Rule, Text
-from mavex.records import Array
 
 LONGER_SIDE = 2000
 # The scanned page is measured as if it were this many points long, whatever size the file gives it.

@@ -1,0 +1,87 @@
+"""Opens Feast for a knowledge snapshot: DuckDB over Parquet offline, SQLite or Redis online."""
+
+import json
+import os
+import shutil
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from feast import FeatureStore, RepoConfig
+
+from mavex.api.errors import MavexError
+from mavex.core.digests import digest
+from mavex.feature_repo.definitions import definitions
+from mavex.method.recipe import Recipe
+from mavex.release.migrations import format_2_online_store
+from mavex.storage.atomic import build_once
+from mavex.storage.home import Home
+
+# Of the online store's rows.
+FORMAT = 1
+
+
+def open_feast(home: Home, recipe: Recipe) -> FeatureStore:
+    """Each snapshot has an online store of its own, so rows never outlive it and no TTL is needed.
+
+    The registry holds absolute paths, so a home that has moved gets a new one; its hits are found again on demand.
+    """
+
+    def create(draft: Path) -> None:
+        with closing(sqlite3.connect(draft / "online.db")) as database:
+            database.execute("PRAGMA journal_mode=WAL")  # a server reads while a run writes
+        _connect(home, recipe, draft).apply(list(definitions(home.features)))
+
+    return _connect(home, recipe, build_once(_folder(home, recipe), create))
+
+
+def online_key(recipe: Recipe) -> str:
+    """Recipes with the same key share an online store."""
+    return digest(FORMAT, recipe.searched, recipe.models["minilm"])
+
+
+def drop_online_store(home: Home, recipe: Recipe) -> None:
+    open_feast(home, recipe).teardown()
+    shutil.rmtree(_folder(home, recipe))
+
+
+def _folder(home: Home, recipe: Recipe) -> Path:
+    """Each home has its own Feast registry, made from the definitions, so no two tasks ever write to one."""
+    folder = home.features / "online" / digest(online_key(recipe), str(home.features), bool(home.redis_url))
+    with suppress(OSError):  # there is seldom an older one to move
+        format_2_online_store(home, recipe).rename(folder)
+    return folder
+
+
+def _connect(home: Home, recipe: Recipe, folder: Path) -> FeatureStore:
+    config = RepoConfig(
+        project=f"mavex_{online_key(recipe)}" if home.redis_url else "mavex",
+        provider="local",
+        registry={"path": str(folder / "registry.pb"), "cache_ttl_seconds": 0},
+        online_store=_redis(home.redis_url)
+        if home.redis_url
+        else {"type": "sqlite", "path": str(folder / "online.db")},
+        offline_store={"type": "duckdb"},
+        entity_key_serialization_version=3,
+        repo_path=folder,
+    )
+    return FeatureStore(repo_path=str(folder), config=config)
+
+
+def _redis(url: str) -> dict[str, str]:
+    parts = urlsplit(url)
+    if parts.scheme not in ("redis", "rediss") or not parts.hostname:
+        raise MavexError("MAVEX_REDIS must look like redis://host:port/0, or rediss:// for TLS")
+    options = {
+        "db": parts.path.strip("/") or 0,
+        "ssl": parts.scheme == "rediss",
+        "username": unquote(parts.username or "") or None,
+        "password": unquote(parts.password or "") or os.environ.get("MAVEX_REDIS_PASSWORD"),
+        "socket_connect_timeout": 1,
+        "socket_timeout": 5,
+        "retry": None,
+    }
+    # Feast splits its string at commas, and reads each value as JSON.
+    pairs = [f"{name}={json.dumps(value)}".replace(",", r"\u002c") for name, value in options.items()]
+    return {"type": "redis", "connection_string": ",".join([f"{parts.hostname}:{parts.port or 6379}", *pairs])}

@@ -1,0 +1,1 @@
+"""What callers import: the client, the answer's records, the errors and the limits."""

@@ -1,0 +1,5 @@
+"""Where a server listens."""
+
+HOST = "127.0.0.1"
+HTTP_PORT, GRPC_PORT, METRICS_PORT = 8000, 8001, 8002
+DEFAULT_URL = f"{HOST}:{GRPC_PORT}"

@@ -1,0 +1,125 @@
+"""What a question becomes on its way to an answer: `Question`, `Proposal`, `Knowledge`, then `Answer`."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from msgspec import Struct
+
+from mavex.api.answers import Evidence
+from mavex.core.digests import digest
+
+Array: TypeAlias = np.ndarray[Any, Any]
+Split: TypeAlias = Literal["train", "calibration", "test"]
+SPLITS: tuple[Split, ...] = ("train", "calibration", "test")
+TEXT_SOURCES = ("wikipedia", "conceptnet")
+IMAGES = "images"
+SOURCES = (*TEXT_SOURCES, IMAGES)
+# The validator reads these with the weights of Wikipedia.
+DOCUMENTS = "documents"
+# This source reaches the decision through a few plain features, not through the knowledge embedding.
+SOLVED, SOLVED_FEATURES = "solved", 3
+
+
+class Question(Struct, frozen=True):
+    """A labelled question. `dataset` names the published split, such as `okvqa/train`."""
+
+    id: str
+    text: str
+    photo: str
+    photo_digest: str
+    split: Split
+    dataset: str
+    answers: tuple[str, ...]
+    raw_answers: tuple[str, ...] = ()
+    difficult: bool = False
+    image_id: int | None = None
+    category: str = ""
+    photo_group: str = ""
+
+
+def digest_questions(questions: Sequence[Question]) -> str:
+    """Of their words, labels and photos, wherever those lie."""
+    return digest([(one.id, one.text, one.photo_digest, one.answers, one.raw_answers) for one in questions])
+
+
+def in_split(questions: Sequence[Question], split: Split) -> list[Question]:
+    return [question for question in questions if question.split == split]
+
+
+class Candidate(Struct, frozen=True):
+    """`origin` is `photo`, `documents` or `caller`. `passage` is where a generator read it."""
+
+    text: str
+    log_likelihoods: dict[str, float]
+    origin: str = "photo"
+    passage: Evidence | None = None
+
+    @property
+    def generator_score(self) -> float:
+        return sum(self.log_likelihoods.values()) / len(self.log_likelihoods)
+
+
+class Backbone(Struct, frozen=True):
+    """The paper's U: `tokens` [token, 768], whose first row is z, and their character `offsets` [token, 2]."""
+
+    tokens: Array
+    offsets: Array
+
+
+class Proposal(Struct, frozen=True):
+    """Stage 1's result: the candidates, best first. `backbone_name` is the generator that gave the `backbone`."""
+
+    question: str
+    candidates: tuple[Candidate, ...]
+    backbone: Backbone
+    backbone_name: str = "blip"
+
+
+class LinkedObject(Struct, frozen=True):
+    """A region that a phrase refers to. `box` is left, top, right, bottom, as shares of the photo."""
+
+    name: str
+    attribute: str | None
+    box: tuple[float, float, float, float]
+    score: float
+
+
+class Finding(Struct, frozen=True):
+    """One source's knowledge for one phrase: `features` [slot, feature], and the `evidence` they encode.
+
+    A slot is a query's mean sentence vector, a region or a pool image. A source that found nothing has no slots.
+    """
+
+    features: Array
+    evidence: tuple[Evidence, ...]
+
+
+class PhraseKnowledge(Struct, frozen=True):
+    span: tuple[int, int]
+    queries: tuple[str, ...]
+    objects: tuple[LinkedObject, ...]
+    findings: dict[str, Finding]
+
+
+class CandidateKnowledge(Struct, frozen=True):
+    statement: str
+    statement_vector: Array
+    word_vector: Array
+    queries: tuple[str, ...]
+    findings: dict[str, Finding]
+
+
+class Knowledge(Struct, frozen=True):
+    """Stage 2's result. The first phrase is the target; `candidates` follow the proposal's order."""
+
+    phrases: tuple[PhraseKnowledge, ...]
+    candidates: tuple[CandidateKnowledge, ...]
+    question_vector: Array
+
+
+class Case(Struct, frozen=True):
+    """All that the validator reads about one question."""
+
+    proposal: Proposal
+    knowledge: Knowledge

@@ -1,0 +1,158 @@
+"""A team's own questions: tables at the top of the data folder, with the columns image, question and answer."""
+
+import ast
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import TypeAlias
+
+import msgspec
+from msgspec.structs import replace
+
+from mavex.api.errors import InvalidInputError, MavexError
+from mavex.core.digests import digest, digest_file
+from mavex.core.records import Split
+from mavex.data.files import is_file
+from mavex.data.sheet import SUFFIXES, WORKBOOK, Record, as_text, find_photo, read_sheet
+from mavex.data.splits import assign_splits
+from mavex.data.table import Row
+
+SPLIT_NAMES: dict[str, Split] = {
+    "train": "train",
+    "training": "train",
+    "calibration": "calibration",
+    "val": "calibration",
+    "valid": "calibration",
+    "validation": "calibration",
+    "dev": "calibration",
+    "test": "test",
+}
+# A table in one of these formats is picked up too, so that its owner is told to save it in another.
+UNSAVED = (".xls", ".ods", ".numbers", ".json")
+# The metric takes this many answers for votes, and gives full marks to an answer with as many votes.
+VOTES = 4
+_ITEM = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^,\s][^,]*""")
+# The row, and the split that it was given.
+_Given: TypeAlias = tuple[Row, Split | None]
+
+
+def question_tables(data: Path) -> list[Path]:
+    named = sorted(path for path in data.iterdir() if path.name.lower().startswith("questions") or _named_split(path))
+    tables: list[Path] = []
+    # A workbook beside a text table of the same name is the file that the table was saved from.
+    for suffixes in (set(SUFFIXES) - {WORKBOOK}, [WORKBOOK], UNSAVED):
+        stems = {path.stem for path in tables}
+        tables += [path for path in named if path.suffix.lower() in suffixes and path.stem not in stems]
+    return tables
+
+
+def read_team_questions(data: Path, calibrated: bool = False) -> list[Row]:
+    """`calibrated` says that the folder's other data has a calibration split."""
+    identify = cache(_photo_id)
+    read = [given for table in question_tables(data) for given in _read_table(table, identify)]
+    sound = [(row, split) for row, split in read if not row.fault]
+    splits = assign_splits([(row.image_id or 0, split) for row, split in sound], calibrated)
+    placed = (replace(row, split=split, dataset=f"own/{split}") for (row, _), split in zip(sound, splits, strict=True))
+    return [row for row, _ in read if row.fault] + _merged(placed, identify)
+
+
+def _named_split(table: Path) -> Split | None:
+    """For `test.csv` and `questions-test.csv`."""
+    return SPLIT_NAMES.get(re.sub(r"^questions[-_. ]", "", table.stem.lower()))
+
+
+def _read_table(table: Path, identify: Callable[[Path], int]) -> Iterator[_Given]:
+    try:
+        records = read_sheet(table)
+        if any(record.values("confident") and record.values("release") for record in records):
+            raise MavexError(f"{table} holds predictions; move it out, or correct them and drop its `confident` column")
+    except (MavexError, OSError) as error:
+        yield Row(table.name, fault=str(error)), None
+        return
+    for record in records:
+        place = f"{table.name} {record.place}"
+        try:
+            split = _split(record) or SPLIT_NAMES.get(record.sheet.lower()) or _named_split(table)
+            yield _read_row(table, place, record, identify), split
+        except InvalidInputError as error:
+            yield Row(place, fault=f"{place}: {error}"), None
+
+
+def _read_row(table: Path, place: str, record: Record, identify: Callable[[Path], int]) -> Row:
+    if record.fault:
+        raise InvalidInputError(record.fault)
+    name, given_id, image_id = map(record.text, ("image", "id", "image_id"))
+    question = " ".join(record.text("question").split())
+    photo = find_photo(table, name) if name else None
+    content = identify(photo) if photo else None
+    return Row(
+        place,
+        # Two tables, or two sheets, may each count their rows from 1.
+        id="/".join(filter(None, (table.stem, record.sheet, given_id)))
+        if given_id
+        else digest(content, question or place),
+        question=question or None,
+        image_id=int(image_id) if photo and re.fullmatch("[0-9]{1,18}", image_id) else content,
+        photo=str(photo) if photo else None,
+        answers=tuple(_answers(record)) or None,
+        category=record.text("category"),
+    )
+
+
+def _photo_id(photo: Path) -> int:
+    """From its content, so that a copy under another name is the same photo. Far above any of COCO's ids."""
+    content = digest_file(photo) if is_file(photo) else digest(photo.name)
+    return 2**52 + int(content[:13], 16)
+
+
+def _split(record: Record) -> Split | None:
+    if (name := record.text("split").lower()) and name not in SPLIT_NAMES:
+        raise InvalidInputError(f"the split is {name!r}; give train, calibration or test, or leave it empty")
+    return SPLIT_NAMES.get(name)
+
+
+def _answers(record: Record) -> Iterator[str]:
+    for column in ("answer", "answers"):
+        for value in record.values(column):
+            several = value
+            if isinstance(value, str):
+                several = _listed(value.strip()) if column == "answers" else value.split("|")
+            for answer in several if isinstance(several, list) else [several]:
+                if answer is not None and (text := " ".join(as_text(answer, "answer").split())):
+                    yield text
+
+
+def _listed(cell: str) -> list[str]:
+    """A list as JSON, pandas or NumPy writes it into a cell, or answers with bars or semicolons between them."""
+    if not (cell.startswith("[") and cell.endswith("]")):
+        return re.split("[|;]", cell)
+    try:
+        return [_unquoted(item.strip()) for item in _ITEM.findall(cell[1:-1])]
+    except (ValueError, SyntaxError, msgspec.MsgspecError):
+        raise InvalidInputError('the answers are not a list such as ["red", "crimson"]') from None
+
+
+def _unquoted(item: str) -> str:
+    if item.startswith("'"):
+        item = json.dumps(ast.literal_eval(item))
+    return msgspec.json.decode(item, type=str) if item.startswith('"') else item
+
+
+def _merged(rows: Iterable[Row], identify: Callable[[Path], int]) -> list[Row]:
+    """Rows that ask the same of the same photo are one question with several answers."""
+    merged: dict[object, Row] = {}
+    for row in rows:
+        if row.photo and row.question and row.answers:
+            key = (row.id, identify(Path(row.photo)), row.question, row.split)
+            first = merged.get(key) or replace(row, answers=None)
+            merged[key] = replace(first, answers=(first.answers or ()) + row.answers)
+        else:
+            merged[row.place] = row
+    return [replace(row, answers=_as_votes(row.answers)) for row in merged.values()]
+
+
+def _as_votes(answers: tuple[str, ...] | None) -> tuple[str, ...] | None:
+    """Answers of which none is repeated are each right, however many there are."""
+    return answers * VOTES if answers and len(set(answers)) == len(answers) >= VOTES else answers

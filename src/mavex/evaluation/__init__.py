@@ -1,0 +1,1 @@
+"""How good a release is: metrics, reports, drift and the gates' statistics."""

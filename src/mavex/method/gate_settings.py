@@ -1,0 +1,30 @@
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from mavex.core.settings import Count, Settings, Share
+
+
+class QualitySettings(Settings, frozen=True):
+    margin: Annotated[float, Meta(ge=0, le=100)] = 3.0
+    """The loss, in points of accuracy, that the paired interval must rule out."""
+    min_questions: Annotated[int, Meta(ge=2)] = 100
+    """With fewer the verdict is inconclusive: two releases that agree on a handful of questions prove nothing."""
+    min_slice: Annotated[int, Meta(ge=2)] = 30
+    calibration_margin: Share = 0.05
+    """How far the calibration error may rise over the champion's."""
+
+
+class ServingSettings(Settings, frozen=True):
+    questions: Count = 20
+    agreement: Share = 0.95
+    confidence_gap: Share = 0.02
+    latency_seconds: Annotated[float, Meta(gt=0)] = 10.0
+    """The budget for the 95th percentile, with one caller."""
+
+
+class ReleaseSettings(Settings, frozen=True):
+    promotion: Literal["manual", "automatic"] = "manual"
+    """Whether a release that passes both gates replaces the champion, or waits for a person."""
+    quality: QualitySettings = QualitySettings()
+    serving: ServingSettings = ServingSettings()

@@ -1,0 +1,78 @@
+"""A knowledge snapshot: an index of each source that the data folder has, named by a digest of what went into it."""
+
+import logging
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from mavex.api.errors import MavexError
+from mavex.core.code_digest import digest_code
+from mavex.core.digests import digest, digest_files
+from mavex.core.records import DOCUMENTS, IMAGES, SOLVED
+from mavex.data.ingest import read_rows
+from mavex.method.knowledge import image_pool, solved, text_index
+from mavex.method.knowledge.conceptnet import ConceptNet
+from mavex.method.knowledge.documents import Documents
+from mavex.method.knowledge.settings import KnowledgeSettings
+from mavex.method.knowledge.source import TextSource
+from mavex.method.knowledge.wikipedia import Wikipedia
+from mavex.method.retrieval.bertscore import SentenceEncoder
+from mavex.models.engine import NETWORKS, Engine
+from mavex.models.pretrained import Models
+
+logger = logging.getLogger(__name__)
+NO_KNOWLEDGE = f"there is no knowledge; add a folder named {DOCUMENTS}, wikipedia, conceptnet or {image_pool.FOLDER}"
+
+
+def text_sources(documents: Documents) -> dict[str, TextSource]:
+    """The documents come first, so that a file that is refused is refused soon."""
+    return {DOCUMENTS: documents, "wikipedia": Wikipedia(documents.rewrite), "conceptnet": ConceptNet()}
+
+
+def build_snapshot(data: Path, engine: Engine, models: Models, settings: KnowledgeSettings) -> dict[str, str]:
+    """Returns each source's digest. A source that was indexed before is not indexed again."""
+    snapshot, documents = {}, Documents(data, settings.decontextualise)
+    for name, source in text_sources(documents).items():
+        if files := source.files(data):
+            rewritten = settings.decontextualise and name != "conceptnet"
+            # The documents' readers are loaded by name, where no import shows them.
+            code = digest_code(
+                text_index.__name__, type(source).__module__, *["mavex.data.documents"] * (name == DOCUMENTS)
+            )
+            snapshot[name] = digest(name, code, digest_files(data, files), rewritten)
+            build = partial(text_index.build_text_index, source=source, files=files, step=f"Indexing {name}")
+            models.home.store.build_once(models.home.knowledge / snapshot[name], build, resume=True)
+    if left_out := len(documents.other_files()) + len(documents.unread):
+        logger.warning("documents that were not read, or not all of them: %d; `mavex data check` lists them", left_out)
+    if images := image_pool.read_listing(data):
+        content = digest_files(data, [data / image_pool.FOLDER / image.file_name for image in images])
+        snapshot[IMAGES] = digest(
+            digest_code(image_pool.__name__, NETWORKS), images, content, models.digests["siglip"], engine.precision
+        )
+        embed = partial(image_pool.build_image_pool, data=data, images=images, engine=engine, models=models)
+        models.home.store.build_once(models.home.knowledge / snapshot[IMAGES], embed, resume=True)
+    if not snapshot:
+        raise MavexError(NO_KNOWLEDGE)
+    files, examples = solved.solved_files(data), _team_examples(data)
+    if files or examples:
+        snapshot[SOLVED] = digest(
+            digest_code(solved.__name__, NETWORKS), digest_files(data, files), models.digests["minilm"], examples
+        )
+
+        def solve(draft: Path) -> None:
+            (listed := draft / "own-train.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(examples))
+            solved.build_solved(draft, [*files, listed] if examples else files, SentenceEncoder(engine, models))
+            listed.unlink()
+
+        models.home.store.build_once(models.home.knowledge / snapshot[SOLVED], solve)
+    return snapshot
+
+
+def _team_examples(data: Path) -> list[dict[str, object]]:
+    """A team's training questions are its solved examples. Their photo's id keeps each from reading its own label."""
+    return [
+        {"question": row.question, "answers": row.answers, "image_id": row.image_id, "reference": row.place}
+        for row in read_rows(data)
+        if row.dataset == "own/train"
+    ]

@@ -1,0 +1,21 @@
+from typing import Literal
+
+from mavex.core.settings import Settings
+
+
+class ModelNames(Settings, frozen=True):
+    """Each is a Hugging Face name (optionally `name@revision`) or a folder. `spacy` is a package name or a folder."""
+
+    blip: str = "Salesforce/blip-vqa-base"
+    smolvlm: str = "HuggingFaceTB/SmolVLM-500M-Instruct"
+    owlvit: str = "google/owlvit-base-patch32"
+    siglip: str = "google/siglip-base-patch16-224"
+    minilm: str = "sentence-transformers/all-MiniLM-L6-v2"
+    spacy: str = "en_core_web_md"
+
+
+class InferenceSettings(Settings, frozen=True):
+    """`auto` takes torch on a GPU and OpenVINO on a CPU, each at the fastest precision that the hardware has."""
+
+    engine: Literal["auto", "openvino", "torch"] = "auto"
+    precision: Literal["auto", "float32"] = "auto"

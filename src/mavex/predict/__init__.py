@@ -1,0 +1,1 @@
+"""`mavex predict`: a table of questions in, a file of answers out."""

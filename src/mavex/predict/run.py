@@ -1,0 +1,101 @@
+"""Streams a table of photos and questions through a server."""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+from msgspec import Struct
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_random_exponential
+
+from mavex.api.answers import Answer
+from mavex.api.client import AsyncClient
+from mavex.api.errors import InvalidInputError, MavexError, OverloadedError, UnavailableError
+from mavex.core import progress
+from mavex.data.sheet import Record, find_photo, read_sheet
+from mavex.predict.output import Asked, Predictions
+from mavex.storage.locks import lock_or_refuse
+
+OVERLOAD_SECONDS = 600
+
+
+class Tally(Struct):
+    """`kept` rows were answered by an earlier run."""
+
+    answered: int = 0
+    failed: int = 0
+    kept: int = 0
+
+
+async def predict(client: AsyncClient, table: Path, output: Path, concurrency: int) -> Tally:
+    """A row that fails gets its error. A server that fails stops the run, which a later one resumes."""
+    if not (records := read_sheet(table)):
+        raise MavexError(f"{table} has no rows")
+    if output.exists() and output.samefile(table):
+        raise MavexError("the output must not be the input; choose another --output")
+    rows = [_read(record) for record in records]
+
+    async def answer(place: int) -> Answer | str:
+        asked, fault = rows[place]
+        try:
+            if fault:
+                raise InvalidInputError(fault)
+            return await _ask(client, find_photo(table, asked.image), asked.question)
+        except UnavailableError as error:
+            raise type(error)(f"{error}. Answers so far are kept; run again to resume") from None
+        except MavexError as error:
+            return f"{records[place].place}: {error}"
+
+    with _alone(output):
+        predictions = Predictions(output, [asked for asked, _ in rows])
+        tally = Tally(kept=len(rows) - len(places := predictions.unanswered()))
+        waiting = (asyncio.create_task(answer(place)) for place in places)
+        running = deque(islice(waiting, concurrency))
+        try:
+            for done, place in enumerate(places):
+                progress.report("Answering", tally.kept + done, len(rows))
+                predictions.add(place, result := await running.popleft())
+                running.extend(islice(waiting, 1))
+                tally.answered += isinstance(result, Answer)
+                tally.failed += isinstance(result, str)
+        finally:
+            for task in running:
+                task.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
+        predictions.finish()
+    progress.report("Answering", len(rows), len(rows))
+    return tally
+
+
+def _read(record: Record) -> tuple[Asked, str | None]:
+    """The row, and why it cannot be asked."""
+    cells, fault = dict.fromkeys(Asked._fields, ""), record.fault
+    for column in cells:
+        try:
+            cells[column] = record.text(column)
+        except InvalidInputError as error:
+            fault = str(error)
+    return Asked(**cells), fault or (None if cells["image"] else "no image is named")
+
+
+@retry(
+    retry=retry_if_exception_type(OverloadedError),
+    wait=wait_random_exponential(0.25, max=10),
+    stop=stop_after_delay(OVERLOAD_SECONDS),
+    reraise=True,
+)
+async def _ask(client: AsyncClient, photo: Path, question: str) -> Answer:
+    return await client.ask(photo, question)
+
+
+@contextmanager
+def _alone(output: Path) -> Iterator[None]:
+    path = output.with_name(f".{output.name}.lock")
+    lock = lock_or_refuse(path, f"another run is writing {output}; wait for it, or choose another --output")
+    try:
+        with lock:
+            yield
+    finally:
+        path.unlink(missing_ok=True)

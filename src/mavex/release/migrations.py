@@ -1,0 +1,41 @@
+"""Opens what earlier versions of `mavex` stored. All that knows an old format or an old place is here.
+
+A manifest is brought up to date as it is read, one format at a time. Its file never changes, since the deployment
+record and the verdicts name it by its digest.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from mavex.core.digests import digest
+from mavex.method.recipe import Recipe
+from mavex.storage.home import Home
+
+Manifest: TypeAlias = dict[str, Any]
+
+
+def _name_the_weights(manifest: Manifest) -> Manifest:
+    """Format 2 lists the calibration's weights in a fixed order, and format 3 names them."""
+    generators = dict.fromkeys(["blip", *manifest["recipe"]["config"]["candidates"]["extra_generators"]])
+    logs, likelihoods = ([f"{kind}/{name}" for name in generators] for kind in ("log_likelihood", "likelihood"))
+    cues = "solved_vote solved_best solved_frequency repeats_question is_an_option borrows_words"
+    cues += " yes_or_no_unasked declines"
+    names = {"cues": [f"cue/{name}" for name in cues.split()], "fusion": [*logs, "p", "support", "consistent", "cues"]}
+    names["confidence"] = [*logs, *likelihoods, "p", "support", *names["cues"], "constant"]
+    named = {part: dict(zip(names[part], manifest["calibration"][part], strict=True)) for part in names}
+    return manifest | {"format": 3, "calibration": manifest["calibration"] | named}
+
+
+# From each format to the next.
+MIGRATIONS: dict[int, Callable[[Manifest], Manifest]] = {2: _name_the_weights}
+
+
+def format_2_copy(home: Home, version: str) -> Path:
+    """Where a release's copy for servers lay, with its files in `release/`. Copies are now named by their digest."""
+    return home.root / ("releases" if home.bucket else "deployments") / version
+
+
+def format_2_online_store(home: Home, recipe: Recipe) -> Path:
+    parts = 1, recipe.searched, recipe.models["minilm"], str(home.features), *["redis"] * bool(home.redis_url)
+    return home.features / "online" / digest(*parts)

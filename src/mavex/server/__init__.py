@@ -1,1 +1,0 @@
-"""Sets up and runs a local Triton server."""

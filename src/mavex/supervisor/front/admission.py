@@ -1,0 +1,124 @@
+"""Decides which requests come in, over either protocol, and so bounds the memory that callers can take."""
+
+import asyncio
+import zlib
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from prometheus_client import Counter
+
+from mavex.api.errors import InvalidInputError, OverloadedError, TimedOutError, UnavailableError
+from mavex.api.limits import MAX_REQUEST_BYTES, check_size
+from mavex.core.heap import trim_now_and_then
+from mavex.supervisor.channel import waiting
+
+T = TypeVar("T")
+# Sends Triton a request and headers, and returns its reply, good or bad.
+Ask = Callable[[bytes, dict[str, str]], Coroutine[None, None, T]]
+MAX_REQUESTS, MAX_HELD_BYTES = 40, 512 * 2**20
+CHUNK_BYTES = 2**17
+STALL_SECONDS, WAIT_SECONDS, DRAIN_SECONDS = 30, 600, 20
+REASONS = {InvalidInputError: "invalid", OverloadedError: "overload", TimedOutError: "timeout"}
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """A request that is still arriving. `size` is what the caller declared, and `sizes` finds its tensors' sizes."""
+
+    read: Callable[[int], Awaitable[bytes]]
+    size: int | None
+    compressed: bool
+    sizes: Callable[[bytes], Iterable[tuple[str, int]]]
+    is_question: bool
+
+
+class Admission:
+    def __init__(self, folder: Path) -> None:
+        self.refusals = Counter("mavex_refusals", "Requests that the front ended", ["reason"], registry=None)
+        for reason in REASONS.values():
+            self.refusals.labels(reason)
+        self._folder, self._stopping = folder, False
+        self._held: dict[Body, int] = {}
+
+    async def pass_on(self, body: Body, ask_triton: Ask[T]) -> T:
+        if self._stopping:
+            raise UnavailableError("the server is stopping")
+        try:
+            if not body.is_question:  # a health check, say, which is answered however full the queue is
+                return await ask_triton(await _receive(body, b"", _chunks(body), CHUNK_BYTES), {})
+            return await self._ask(body, ask_triton, await self._admit(body))
+        except tuple(REASONS) as error:
+            self.refusals.labels(REASONS[type(error)]).inc()
+            raise
+
+    async def drain(self) -> None:
+        """Refuse new calls, and wait for those in flight, which Triton's own stop would fail between two members."""
+        self._stopping = True
+        with suppress(TimeoutError):
+            async with asyncio.timeout(DRAIN_SECONDS):
+                while self._held:
+                    await asyncio.sleep(0.05)
+
+    async def _admit(self, body: Body) -> bytes:
+        """Most oversized fields are declared in the first chunk, and so take no place from another request."""
+        _check(body, start := await anext(chunks := _chunks(body), b""))
+        size = MAX_REQUEST_BYTES if body.size is None or body.compressed else min(body.size, MAX_REQUEST_BYTES)
+        if len(self._held) >= MAX_REQUESTS or sum(self._held.values()) + size > MAX_HELD_BYTES:
+            raise OverloadedError("Exceeds maximum queue size")  # Triton's words, by which clients know overload
+        self._held[body] = size
+        try:
+            return await _receive(body, start, chunks, MAX_REQUEST_BYTES)
+        except BaseException:
+            self._release(body)
+            raise
+
+    async def _ask(self, body: Body, ask_triton: Ask[T], content: bytes) -> T:
+        """A request whose caller goes keeps its place until a member has dropped it, as Triton holds it until then."""
+        self._held[body] = len(content)
+        with waiting(self._folder) as headers:
+            asked = asyncio.create_task(ask_triton(content, headers))
+            asked.add_done_callback(lambda _: self._release(body))
+            try:
+                async with asyncio.timeout(WAIT_SECONDS):
+                    return await asyncio.shield(asked)
+            except TimeoutError:
+                raise TimedOutError(f"there was no answer in {WAIT_SECONDS} seconds") from None
+
+    def _release(self, body: Body) -> None:
+        del self._held[body]
+        trim_now_and_then()
+
+
+async def _receive(body: Body, start: bytes, rest: AsyncIterator[bytes], limit: int) -> bytes:
+    chunks, size = [start], len(start)
+    while size <= limit and (chunk := await anext(rest, None)) is not None:
+        chunks.append(chunk)
+        size += len(chunk)
+    content = b"".join(chunks)
+    if body.is_question:
+        _check(body, content)
+    if size > limit:
+        raise InvalidInputError(f"the request has more than {limit:,} bytes, which is the limit")
+    return content
+
+
+def _check(body: Body, start: bytes) -> None:
+    for tensor, size in body.sizes(start):
+        check_size(tensor, size)
+
+
+async def _chunks(body: Body) -> AsyncIterator[bytes]:
+    inflater = zlib.decompressobj(zlib.MAX_WBITS + 32)  # gzip or deflate
+    try:
+        while not inflater.eof:
+            async with asyncio.timeout(STALL_SECONDS):
+                if not (chunk := inflater.unconsumed_tail or await body.read(CHUNK_BYTES)):
+                    break
+            yield inflater.decompress(chunk, CHUNK_BYTES) if body.compressed else chunk
+    except TimeoutError:
+        raise TimedOutError(f"nothing more of the request came for {STALL_SECONDS} seconds") from None
+    except zlib.error as error:
+        raise InvalidInputError(f"a compressed request must be gzip or deflate: {error}") from None

@@ -1,0 +1,110 @@
+"""Takes labelled questions through the stages, by way of Feast's offline store, so that no slow work is done twice."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from mavex.api.answers import Answer
+from mavex.api.errors import InvalidInputError, MavexError
+from mavex.core import progress
+from mavex.core.records import Case, Question
+from mavex.core.workers import map_on, worker_count
+from mavex.feature_repo.files import FeatureFiles
+from mavex.method.recipe import Recipe
+from mavex.method.stages import STAGES, STORED_STAGES, Inquiry, Resources, Run, Stage, run_stages, stages_before
+from mavex.models.engine import choose_engine
+from mavex.release.manifest import read_release
+from mavex.storage.home import Home
+from mavex.training.photos import photo_of
+
+if TYPE_CHECKING:
+    from mavex.feature_repo.online import OnlineHits
+
+
+def shard_of(questions: Sequence[Question], shard: int, shards: int) -> list[Question]:
+    """By photo, so that a photo's questions share its encodings."""
+    chosen = [question for question in questions if int(question.photo_digest, 16) % shards == shard]
+    return sorted(chosen, key=lambda question: question.photo_digest)
+
+
+def compute_stage(home: Home, recipe: Recipe, stage: Stage, questions: Sequence[Question], step: str = "") -> int:
+    """Stores the stage's results for the questions that lack one, and returns how many those were."""
+    assert stage.key
+    files = FeatureFiles(home.features, stage.result, home.store)
+    if not (pending := files.missing({stage.key(recipe, question): question for question in questions})):
+        return 0
+    resources, asked = _resources(home, recipe), list(pending.values())
+    if resources.engine.precision != recipe.precision:
+        raise MavexError(
+            f"this task would compute in {resources.engine.precision}, but the run began in {recipe.precision}; "
+            "run all tasks on like hardware, or set inference.engine and inference.precision"
+        )
+    begun = dict(zip(asked, _read_through(resources, asked, stages_before(stage.result)), strict=True))
+
+    def work(run: Run, question: Question) -> object:
+        try:
+            return run([structs.replace(begun[question], photo=photo_of(home, question))])[0]
+        except InvalidInputError as error:
+            raise MavexError(f"question {question.id}: {error}") from None
+
+    results = map_on([stage.load(resources) for _ in range(resources.workers)], work, asked)
+    return files.save(zip(progress.track(step or stage.name, pending), results, strict=True))
+
+
+def load_cases(home: Home, recipe: Recipe, questions: Sequence[Question]) -> list[Case]:
+    """From features that are all in the store."""
+    return [one.case for one in _read_through(_resources(home, recipe), questions, stages_before("answer"))]
+
+
+def compute_cases(home: Home, recipe: Recipe, questions: Sequence[Question]) -> list[Case]:
+    """At this machine's precision. Features that the store lacks are computed first."""
+    return load_cases(home, _compute_all(home, recipe, questions), questions)
+
+
+def answer_questions(home: Home, folder: Path, version: str, questions: Sequence[Question]) -> list[Answer]:
+    """As the release in `folder` does."""
+    from mavex.release.answerer import Answerer
+
+    recipe = _compute_all(home, read_release(folder).recipe, questions)
+    resources = Resources(home, recipe, partial(_open_hits, home, recipe), lambda: Answerer(folder, version).answer)
+    return [one.answer for one in _read_through(resources, questions, STAGES) if one.answer]
+
+
+def at_local_precision(home: Home, recipe: Recipe) -> Recipe:
+    return structs.replace(recipe, precision=choose_engine(home, recipe.config.inference).precision)
+
+
+def _compute_all(home: Home, recipe: Recipe, questions: Sequence[Question]) -> Recipe:
+    recipe = at_local_precision(home, recipe)
+    for stage in STORED_STAGES:
+        compute_stage(home, recipe, stage, shard_of(questions, 0, 1))
+    return recipe
+
+
+def _read_through(resources: Resources, questions: Sequence[Question], stages: Sequence[Stage]) -> list[Inquiry]:
+    """A stored stage's results are read, and the other stages are run."""
+
+    def run_of(stage: Stage) -> Run:
+        # Feast takes seconds to import, which a run with nothing new need not spend.
+        from mavex.feature_repo.offline import read_results
+
+        if not stage.key:
+            return stage.load(resources)
+        keys = [stage.key(resources.recipe, question) for question in questions]
+        return lambda _: read_results(resources.home, resources.recipe, stage.result, keys)
+
+    batch = [Inquiry(question.text, dataset=question.dataset, image_id=question.image_id) for question in questions]
+    return run_stages(batch, run_of, stages)
+
+
+def _resources(home: Home, recipe: Recipe) -> Resources:
+    return Resources(home, recipe, partial(_open_hits, home, recipe), workers=worker_count())
+
+
+def _open_hits(home: Home, recipe: Recipe) -> "OnlineHits":
+    from mavex.feature_repo.online import OnlineHits
+
+    return OnlineHits(home, recipe, materialise=True)

@@ -1,0 +1,87 @@
+"""Trains the validator and calibrates it into a release. Neither step reads the test split."""
+
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+from safetensors.torch import load, save
+from torch import Tensor
+
+from mavex.core.code_digest import digest_code
+from mavex.core.digests import digest
+from mavex.core.records import Case, Question, Split, digest_questions, in_split
+from mavex.evaluation.metric import soft_score
+from mavex.method.config import Config
+from mavex.method.recipe import Recipe
+from mavex.method.validator.decision import calibrate
+from mavex.method.validator.dimensions import Dimensions
+from mavex.method.validator.fusion import fit_cues
+from mavex.method.validator.prediction import load_validator, read_signals
+from mavex.method.validator.signals import Weights, unvalidated_signals
+from mavex.method.validator.training import Epoch, Examples, read_finished, train
+from mavex.models.engine import choose_device
+from mavex.release.manifest import Lineage, write_release
+from mavex.storage.home import Home
+from mavex.training.features import load_cases
+
+FITTED: tuple[Split, ...] = ("train", "calibration")
+
+
+def train_validator(home: Home, recipe: Recipe, questions: Sequence[Question]) -> tuple[bytes, list[Epoch]]:
+    """Returns the weights as safetensors, and the curve. With nothing changed, the checkpoint is already finished."""
+    weights, curve = train_once(home, recipe, questions, lambda: _examples(home, recipe, questions))
+    return save(weights), curve
+
+
+def train_once(
+    home: Home,
+    recipe: Recipe,
+    questions: Sequence[Question],
+    examples: Callable[[], tuple[Examples, Examples]],
+    control: Sequence[object] = (),
+) -> tuple[dict[str, Tensor], list[Epoch]]:
+    """`control` names whatever `examples` changes in the stored cases."""
+    splits, settings = [in_split(questions, split) for split in FITTED], recipe.config.training
+    inputs = [
+        [(recipe.knowledge_key(one), one.dataset, one.answers, one.raw_answers) for one in asked] for asked in splits
+    ]
+    code = digest_code(train.__module__, soft_score.__module__)
+    checkpoint = home.training / f"{digest(code, inputs, settings, control)}.safetensors"
+    return read_finished(checkpoint, settings) or train(*examples(), settings, choose_device(), checkpoint)
+
+
+def calibrate_release(
+    home: Home, recipe: Recipe, questions: Sequence[Question], weights: bytes, starter: bool, folder: Path
+) -> None:
+    splits: dict[str, list[Question]] = {split: in_split(questions, split) for split in FITTED}
+    training, held_out = _examples(home, recipe, questions)
+    dimensions, config = Dimensions.of(training.cases[0]), recipe.config
+    validator = load_validator(load(weights), dimensions, recipe.config.training)
+    signals = read_signals(validator, held_out.cases, config)
+    calibration = calibrate(signals, held_out.labels, cue_weights(training, config), recipe.config.decision)
+    lineage = Lineage(
+        {split: digest_questions(asked) for split, asked in splits.items()},
+        {split: len(asked) for split, asked in splits.items()},
+        starter,
+        version("mavex"),
+    )
+    write_release(folder, weights, recipe, dimensions, calibration, lineage)
+
+
+def label(questions: Sequence[Question], cases: Sequence[Case]) -> Examples:
+    pairs = zip(questions, cases, strict=True)
+    return Examples(
+        cases, [np.array([soft_score(one.text, asked) for one in case.proposal.candidates]) for asked, case in pairs]
+    )
+
+
+def cue_weights(training: Examples, config: Config) -> Weights:
+    return fit_cues([unvalidated_signals(case, config) for case in training.cases], training.labels)
+
+
+def _examples(home: Home, recipe: Recipe, questions: Sequence[Question]) -> tuple[Examples, Examples]:
+    """Those of the training split and those of the calibration split, in one read of the store."""
+    training, held_out = (in_split(questions, split) for split in FITTED)
+    cases = load_cases(home, recipe, training + held_out)
+    return label(training, cases[: len(training)]), label(held_out, cases[len(training) :])

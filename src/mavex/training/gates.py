@@ -1,0 +1,86 @@
+"""Runs the quality gate on the calibration split, and stores a gate's verdict. No gate reads the test split."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from msgspec import structs
+
+from mavex.api.errors import MavexError
+from mavex.core.records import Question, digest_questions, in_split
+from mavex.evaluation.gates import quality
+from mavex.evaluation.gates.verdict import FORMAT, Check, Gate, Verdict, worst, write_verdict
+from mavex.lifecycle.download import fetch_release
+from mavex.lifecycle.registry import Registry
+from mavex.method.gate_settings import QualitySettings
+from mavex.release.answerer import Answerer
+from mavex.release.deployment import Identity
+from mavex.release.manifest import read_release
+from mavex.storage.home import Home
+from mavex.training.drift import read_profile
+from mavex.training.features import compute_cases
+from mavex.training.fit import label
+
+
+def check_quality(
+    home: Home, registry: Registry, version: str, baseline: Identity | None, questions: Sequence[Question]
+) -> Verdict:
+    release, held_out = registry.identify(version), in_split(questions, "calibration")
+    settings = read_release(fetch_release(home, registry, version)).recipe.config.release.quality
+    compared = [release, *([baseline] if baseline else [])]
+    checks = _quality_checks(home, registry, compared, held_out, settings)
+    return record_verdict(home, registry, "quality", release, baseline, held_out, structs.asdict(settings), checks)
+
+
+def _quality_checks(
+    home: Home,
+    registry: Registry,
+    releases: Sequence[Identity],
+    held_out: Sequence[Question],
+    settings: QualitySettings,
+) -> Iterator[Check]:
+    """The splits may have changed since a release was made, so photos that either was trained on are left out."""
+    for release in releases:
+        if profile := read_profile(home, release):
+            held_out = [question for question in held_out if question.photo_digest not in profile.training_photos]
+        else:
+            yield Check("overlap", "inconclusive", f"release {release.version} has no record of its training photos")
+    if len(held_out) < settings.min_questions or len({question.photo_digest for question in held_out}) < 2:
+        detail = f"{len(held_out)} unseen calibration questions; it takes {settings.min_questions}, on several photos"
+        yield Check("sample", "inconclusive", detail)
+        return
+    scored = [_score(home, fetch_release(home, registry, release.version), held_out) for release in releases]
+    yield from quality.judge(held_out, scored[0], scored[1] if scored[1:] else None, settings)
+
+
+def _score(home: Home, folder: Path, questions: Sequence[Question]) -> quality.Scored:
+    answerer = Answerer(folder, "")
+    release = answerer.release
+    cases = compute_cases(home, release.recipe, questions)
+    signals, labels = answerer.signals(cases), label(questions, cases).labels
+    return quality.cross_fit(questions, signals, labels, release.calibration, release.recipe.config.decision)
+
+
+def record_verdict(
+    home: Home,
+    registry: Registry,
+    gate: Gate,
+    release: Identity,
+    baseline: Identity | None,
+    questions: Sequence[Question],
+    thresholds: dict[str, float],
+    checks: Iterable[Check],
+) -> Verdict:
+    """`checks` is lazy, so that whatever goes wrong in them becomes a refusal."""
+    try:
+        reasons, ran = list(checks), True
+    except Exception as error:
+        if not isinstance(error, MavexError):
+            logging.getLogger(__name__).exception("the %s gate failed", gate)
+        reasons, ran = [Check("could not run", "refuse", str(error) or repr(error))], False
+    data, now = digest_questions(questions), datetime.now(UTC)
+    verdict = Verdict(FORMAT, gate, worst(reasons), release, baseline, data, thresholds, reasons, ran, now)
+    write_verdict(home, verdict)
+    registry.add_verdict(verdict)
+    return verdict

@@ -1,0 +1,45 @@
+"""Fetches the pretrained models, readies them for this machine, and indexes the knowledge."""
+
+from pathlib import Path
+
+from msgspec import structs
+
+from mavex.core import progress
+from mavex.core.workers import worker_count
+from mavex.method.candidates.proposer import generator_classes
+from mavex.method.config import Config
+from mavex.method.knowledge import image_pool
+from mavex.method.knowledge.snapshot import build_snapshot
+from mavex.method.recipe import RETRIEVAL_MODELS, Recipe
+from mavex.method.retrieval import bertscore, linking
+from mavex.models.engine import Engine, choose_engine
+from mavex.models.pretrained import Models, fetch
+from mavex.storage.home import Home
+
+RETRIEVAL_NETWORKS = (linking.VISION, linking.TEXT, image_pool.VISION, image_pool.TEXT, bertscore.MINILM)
+
+
+def fetch_models(home: Home, config: Config) -> Recipe:
+    roles = [
+        role for role in (*generator_classes(config.candidates), *RETRIEVAL_MODELS) if hasattr(config.models, role)
+    ]
+    digests = {
+        role: fetch(home, role, getattr(config.models, role)) for role in progress.track("Fetching models", roles)
+    }
+    engine = choose_engine(home, config.inference)
+    recipe = Recipe(config, engine.precision, digests)
+    prepare_networks(home, recipe, engine)
+    return recipe
+
+
+def prepare_networks(home: Home, recipe: Recipe, engine: Engine) -> None:
+    generators = generator_classes(recipe.config.candidates).values()
+    networks = [*(network for generator in generators for network in generator.networks), *RETRIEVAL_NETWORKS]
+    for network in progress.track("Preparing networks", networks):
+        engine.prepare(network, Models(home, recipe.models).folder(network.role))
+
+
+def index_knowledge(home: Home, recipe: Recipe, data: Path) -> Recipe:
+    engine = choose_engine(home, recipe.config.inference, worker_count())
+    snapshot = build_snapshot(data, engine, Models(home, recipe.models), recipe.config.knowledge)
+    return structs.replace(recipe, snapshot=snapshot)
