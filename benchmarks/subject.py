@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from mavex.core.records import Question, in_split
-from mavex.data.questions import read_questions
 from mavex.data.table import read_json_lines
+from mavex.data.validation import read_questions
 from mavex.feature_repo.files import KNOWLEDGE, FeatureFiles
 from mavex.method.knowledge.image_pool import FOLDER, read_listing
 from mavex.models.engine import choose_engine

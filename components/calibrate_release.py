@@ -10,14 +10,11 @@ def calibrate_release(
     """Fits the fusion, the confidence and its threshold, and writes the release and a profile of its data."""
     from pathlib import Path
 
-    from mavex.components.task import load, task
-    from mavex.core.records import Question
+    from mavex.components.task import load, load_questions, task
     from mavex.method.recipe import Recipe
     from mavex.training import drift, fit
 
     with task() as home:
-        plan, trained = load(recipe, Recipe), Path(weights.path).read_bytes()
-        fit.calibrate_release(
-            home, plan, asked := load(questions, list[Question]), trained, starter, Path(release.path)
-        )
+        asked, trained = load_questions(questions), Path(weights.path).read_bytes()
+        fit.calibrate_release(home, load(recipe, Recipe), asked, trained, starter, Path(release.path))
         drift.write_profile(home, Path(release.path), asked)

@@ -15,12 +15,11 @@ def check_for_changes(
     import json
     from pathlib import Path
 
-    from mavex.components.task import load, task
-    from mavex.core.records import Question
+    from mavex.components.task import load, load_questions, task
     from mavex.lifecycle.registry import Registry
     from mavex.method.recipe import Recipe
     from mavex.training import runs
 
     with task() as home:
-        Path(key).write_text(inputs := runs.run_key(load(recipe, Recipe), load(questions, list[Question]), starter))
+        Path(key).write_text(inputs := runs.run_key(load(recipe, Recipe), load_questions(questions), starter))
         Path(new).write_text(json.dumps(runs.is_new(home, Registry(home), inputs)))

@@ -8,12 +8,12 @@ def evaluate_release(questions: Input[Dataset], release: Input[Model], report: O
     """Scores the test split. No later step decides anything on it."""
     from pathlib import Path
 
-    from mavex.components.task import load, save, task
-    from mavex.core.records import Question, in_split
+    from mavex.components.task import load_questions, save, task
+    from mavex.core.records import in_split
     from mavex.training import evaluate
 
     with task() as home:
-        test = in_split(load(questions, list[Question]), "test")
+        test = in_split(load_questions(questions), "test")
         figures, _ = evaluate.evaluate_release(home, Path(release.path), test)
         save(report, figures)
         report.log_metric("accuracy", figures.accuracy.mean)

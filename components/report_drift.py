@@ -6,9 +6,8 @@ from mavex.components.image import component
 @component
 def report_drift(questions: Input[Dataset], drift: Output[Artifact]) -> None:
     """Compares the new questions, and logged requests, with the champion's data."""
-    from mavex.components.task import load, save, task
-    from mavex.core.records import Question
+    from mavex.components.task import load_questions, save, task
     from mavex.training.drift import measure_drift
 
     with task() as home:
-        save(drift, measure_drift(home, load(questions, list[Question])))
+        save(drift, measure_drift(home, load_questions(questions)))

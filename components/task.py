@@ -12,6 +12,7 @@ import msgspec
 
 from mavex.api.errors import MavexError, explain
 from mavex.core import progress
+from mavex.core.records import Question
 from mavex.storage.home import Home
 
 T = TypeVar("T")
@@ -40,6 +41,10 @@ def task() -> Iterator[Home]:
 
 def load(artifact: Any, kind: type[T]) -> T:
     return msgspec.json.decode(Path(artifact.path).read_bytes(), type=kind)
+
+
+def load_questions(artifact: Any) -> list[Question]:
+    return load(artifact, list[Question])
 
 
 def save(artifact: Any, record: object) -> None:

@@ -14,12 +14,11 @@ def train_validator(
     """Trains on the features in Feast. `computed` makes it wait for every shard."""
     from pathlib import Path
 
-    from mavex.components.task import load, save, task
-    from mavex.core.records import Question
+    from mavex.components.task import load, load_questions, save, task
     from mavex.method.recipe import Recipe
     from mavex.training import fit
 
     with task() as home:
-        trained, epochs = fit.train_validator(home, load(recipe, Recipe), load(questions, list[Question]))
+        trained, epochs = fit.train_validator(home, load(recipe, Recipe), load_questions(questions))
         Path(weights.path).write_bytes(trained)
         save(curve, epochs)

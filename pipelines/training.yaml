@@ -816,13 +816,12 @@ deploymentSpec:
           \ weights: Input[Model], starter: bool, release: Output[Model]\n) -> None:\n\
           \    \"\"\"Fits the fusion, the confidence and its threshold, and writes\
           \ the release and a profile of its data.\"\"\"\n    from pathlib import\
-          \ Path\n\n    from mavex.components.task import load, task\n    from mavex.core.records\
-          \ import Question\n    from mavex.method.recipe import Recipe\n    from\
-          \ mavex.training import drift, fit\n\n    with task() as home:\n       \
-          \ plan, trained = load(recipe, Recipe), Path(weights.path).read_bytes()\n\
-          \        fit.calibrate_release(\n            home, plan, asked := load(questions,\
-          \ list[Question]), trained, starter, Path(release.path)\n        )\n   \
-          \     drift.write_profile(home, Path(release.path), asked)\n\n"
+          \ Path\n\n    from mavex.components.task import load, load_questions, task\n\
+          \    from mavex.method.recipe import Recipe\n    from mavex.training import\
+          \ drift, fit\n\n    with task() as home:\n        asked, trained = load_questions(questions),\
+          \ Path(weights.path).read_bytes()\n        fit.calibrate_release(home, load(recipe,\
+          \ Recipe), asked, trained, starter, Path(release.path))\n        drift.write_profile(home,\
+          \ Path(release.path), asked)\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -856,13 +855,12 @@ deploymentSpec:
           \ ignore[valid-type]\n    new: OutputPath(bool),  # type: ignore[valid-type]\n\
           ) -> None:\n    \"\"\"Digests the run's inputs, and says whether an earlier\
           \ run had the same.\"\"\"\n    import json\n    from pathlib import Path\n\
-          \n    from mavex.components.task import load, task\n    from mavex.core.records\
-          \ import Question\n    from mavex.lifecycle.registry import Registry\n \
-          \   from mavex.method.recipe import Recipe\n    from mavex.training import\
-          \ runs\n\n    with task() as home:\n        Path(key).write_text(inputs\
-          \ := runs.run_key(load(recipe, Recipe), load(questions, list[Question]),\
-          \ starter))\n        Path(new).write_text(json.dumps(runs.is_new(home, Registry(home),\
-          \ inputs)))\n\n"
+          \n    from mavex.components.task import load, load_questions, task\n   \
+          \ from mavex.lifecycle.registry import Registry\n    from mavex.method.recipe\
+          \ import Recipe\n    from mavex.training import runs\n\n    with task()\
+          \ as home:\n        Path(key).write_text(inputs := runs.run_key(load(recipe,\
+          \ Recipe), load_questions(questions), starter))\n        Path(new).write_text(json.dumps(runs.is_new(home,\
+          \ Registry(home), inputs)))\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -894,12 +892,11 @@ deploymentSpec:
           \ *\n\ndef compute_features(questions: Input[Dataset], recipe: Input[Artifact],\
           \ stage: str, shard: int) -> int:\n    \"\"\"One stage for one shard, into\
           \ Feast. Returns how many questions were not there already.\"\"\"\n    from\
-          \ mavex.components.task import load, task\n    from mavex.core.records import\
-          \ Question\n    from mavex.method.recipe import Recipe\n    from mavex.method.stages\
-          \ import STAGES\n    from mavex.training.features import compute_stage,\
-          \ shard_of\n\n    with task() as home:\n        plan, (named,) = load(recipe,\
-          \ Recipe), (one for one in STAGES if one.name == stage)\n        asked =\
-          \ shard_of(load(questions, list[Question]), shard, plan.config.shards)\n\
+          \ mavex.components.task import load, load_questions, task\n    from mavex.method.recipe\
+          \ import Recipe\n    from mavex.method.stages import STAGES\n    from mavex.training.features\
+          \ import compute_stage, shard_of\n\n    with task() as home:\n        plan,\
+          \ (named,) = load(recipe, Recipe), (one for one in STAGES if one.name ==\
+          \ stage)\n        asked = shard_of(load_questions(questions), shard, plan.config.shards)\n\
           \        return compute_stage(home, plan, named, asked, f\"{stage} {shard\
           \ + 1}/{plan.config.shards}\")\n\n"
         env:
@@ -933,12 +930,11 @@ deploymentSpec:
           \ *\n\ndef compute_features(questions: Input[Dataset], recipe: Input[Artifact],\
           \ stage: str, shard: int) -> int:\n    \"\"\"One stage for one shard, into\
           \ Feast. Returns how many questions were not there already.\"\"\"\n    from\
-          \ mavex.components.task import load, task\n    from mavex.core.records import\
-          \ Question\n    from mavex.method.recipe import Recipe\n    from mavex.method.stages\
-          \ import STAGES\n    from mavex.training.features import compute_stage,\
-          \ shard_of\n\n    with task() as home:\n        plan, (named,) = load(recipe,\
-          \ Recipe), (one for one in STAGES if one.name == stage)\n        asked =\
-          \ shard_of(load(questions, list[Question]), shard, plan.config.shards)\n\
+          \ mavex.components.task import load, load_questions, task\n    from mavex.method.recipe\
+          \ import Recipe\n    from mavex.method.stages import STAGES\n    from mavex.training.features\
+          \ import compute_stage, shard_of\n\n    with task() as home:\n        plan,\
+          \ (named,) = load(recipe, Recipe), (one for one in STAGES if one.name ==\
+          \ stage)\n        asked = shard_of(load_questions(questions), shard, plan.config.shards)\n\
           \        return compute_stage(home, plan, named, asked, f\"{stage} {shard\
           \ + 1}/{plan.config.shards}\")\n\n"
         env:
@@ -1050,9 +1046,9 @@ deploymentSpec:
           \ *\n\ndef evaluate_release(questions: Input[Dataset], release: Input[Model],\
           \ report: Output[Metrics]) -> None:\n    \"\"\"Scores the test split. No\
           \ later step decides anything on it.\"\"\"\n    from pathlib import Path\n\
-          \n    from mavex.components.task import load, save, task\n    from mavex.core.records\
-          \ import Question, in_split\n    from mavex.training import evaluate\n\n\
-          \    with task() as home:\n        test = in_split(load(questions, list[Question]),\
+          \n    from mavex.components.task import load_questions, save, task\n   \
+          \ from mavex.core.records import in_split\n    from mavex.training import\
+          \ evaluate\n\n    with task() as home:\n        test = in_split(load_questions(questions),\
           \ \"test\")\n        figures, _ = evaluate.evaluate_release(home, Path(release.path),\
           \ test)\n        save(report, figures)\n        report.log_metric(\"accuracy\"\
           , figures.accuracy.mean)\n\n"
@@ -1121,12 +1117,12 @@ deploymentSpec:
           \ *\n\ndef gate_quality(version: str, questions: Input[Dataset], verdict:\
           \ Output[Artifact]) -> None:\n    \"\"\"Compares the release with the champion\
           \ and with its own generators. A refusal does not fail the task.\"\"\"\n\
-          \    from mavex.components.task import load, save, task\n    from mavex.core.records\
-          \ import Question\n    from mavex.lifecycle.reconciler import Reconciler\n\
-          \    from mavex.lifecycle.registry import Registry\n    from mavex.training.gates\
-          \ import check_quality\n\n    with task() as home:\n        baseline = Reconciler(home,\
-          \ registry := Registry(home)).baseline\n        save(verdict, check_quality(home,\
-          \ registry, version, baseline, load(questions, list[Question])))\n\n"
+          \    from mavex.components.task import load_questions, save, task\n    from\
+          \ mavex.lifecycle.reconciler import Reconciler\n    from mavex.lifecycle.registry\
+          \ import Registry\n    from mavex.training.gates import check_quality\n\n\
+          \    with task() as home:\n        baseline = Reconciler(home, registry\
+          \ := Registry(home)).baseline\n        save(verdict, check_quality(home,\
+          \ registry, version, baseline, load_questions(questions)))\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -1158,11 +1154,10 @@ deploymentSpec:
           \ *\n\ndef gate_serving(version: str, questions: Input[Dataset], verdict:\
           \ Output[Artifact]) -> None:\n    \"\"\"Tries the release in a Triton of\
           \ its own. A refusal does not fail the task.\"\"\"\n    from mavex.components.task\
-          \ import load, save, task\n    from mavex.core.records import Question\n\
-          \    from mavex.lifecycle.registry import Registry\n    from mavex.supervisor.gate\
-          \ import check_serving\n\n    with task() as home:\n        save(verdict,\
-          \ check_serving(home, Registry(home), version, load(questions, list[Question])))\n\
-          \n"
+          \ import load_questions, save, task\n    from mavex.lifecycle.registry import\
+          \ Registry\n    from mavex.supervisor.gate import check_serving\n\n    with\
+          \ task() as home:\n        save(verdict, check_serving(home, Registry(home),\
+          \ version, load_questions(questions)))\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -1328,10 +1323,10 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef report_drift(questions: Input[Dataset], drift: Output[Artifact])\
           \ -> None:\n    \"\"\"Compares the new questions, and logged requests, with\
-          \ the champion's data.\"\"\"\n    from mavex.components.task import load,\
-          \ save, task\n    from mavex.core.records import Question\n    from mavex.training.drift\
-          \ import measure_drift\n\n    with task() as home:\n        save(drift,\
-          \ measure_drift(home, load(questions, list[Question])))\n\n"
+          \ the champion's data.\"\"\"\n    from mavex.components.task import load_questions,\
+          \ save, task\n    from mavex.training.drift import measure_drift\n\n   \
+          \ with task() as home:\n        save(drift, measure_drift(home, load_questions(questions)))\n\
+          \n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -1362,10 +1357,10 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef report_drift(questions: Input[Dataset], drift: Output[Artifact])\
           \ -> None:\n    \"\"\"Compares the new questions, and logged requests, with\
-          \ the champion's data.\"\"\"\n    from mavex.components.task import load,\
-          \ save, task\n    from mavex.core.records import Question\n    from mavex.training.drift\
-          \ import measure_drift\n\n    with task() as home:\n        save(drift,\
-          \ measure_drift(home, load(questions, list[Question])))\n\n"
+          \ the champion's data.\"\"\"\n    from mavex.components.task import load_questions,\
+          \ save, task\n    from mavex.training.drift import measure_drift\n\n   \
+          \ with task() as home:\n        save(drift, measure_drift(home, load_questions(questions)))\n\
+          \n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -1398,11 +1393,10 @@ deploymentSpec:
           \ Input[Artifact],\n    computed: list[int],\n    weights: Output[Model],\n\
           \    curve: Output[Artifact],\n) -> None:\n    \"\"\"Trains on the features\
           \ in Feast. `computed` makes it wait for every shard.\"\"\"\n    from pathlib\
-          \ import Path\n\n    from mavex.components.task import load, save, task\n\
-          \    from mavex.core.records import Question\n    from mavex.method.recipe\
-          \ import Recipe\n    from mavex.training import fit\n\n    with task() as\
-          \ home:\n        trained, epochs = fit.train_validator(home, load(recipe,\
-          \ Recipe), load(questions, list[Question]))\n        Path(weights.path).write_bytes(trained)\n\
+          \ import Path\n\n    from mavex.components.task import load, load_questions,\
+          \ save, task\n    from mavex.method.recipe import Recipe\n    from mavex.training\
+          \ import fit\n\n    with task() as home:\n        trained, epochs = fit.train_validator(home,\
+          \ load(recipe, Recipe), load_questions(questions))\n        Path(weights.path).write_bytes(trained)\n\
           \        save(curve, epochs)\n\n"
         env:
         - name: MAVEX_TASK_HOMES
@@ -1440,10 +1434,10 @@ deploymentSpec:
           \ *\n\ndef tune_generator(questions: Input[Dataset], indexed: Input[Artifact],\
           \ recipe: Output[Artifact]) -> None:\n    \"\"\"Adds the fine-tuned generator\
           \ to the recipe, if the config asks for one.\"\"\"\n    from mavex.components.task\
-          \ import load, save, task\n    from mavex.core.records import Question\n\
-          \    from mavex.method.recipe import Recipe\n    from mavex.training import\
-          \ tune\n\n    with task() as home:\n        save(recipe, tune.tune_generator(home,\
-          \ load(indexed, Recipe), load(questions, list[Question])))\n\n"
+          \ import load, load_questions, save, task\n    from mavex.method.recipe\
+          \ import Recipe\n    from mavex.training import tune\n\n    with task()\
+          \ as home:\n        save(recipe, tune.tune_generator(home, load(indexed,\
+          \ Recipe), load_questions(questions)))\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch

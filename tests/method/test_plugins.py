@@ -6,7 +6,7 @@ import pytest
 from mavex.api.answers import Evidence
 from mavex.api.errors import MavexError
 from mavex.core.records import in_split
-from mavex.data.questions import read_questions
+from mavex.data.validation import read_questions
 from mavex.evaluation.gates import quality
 from mavex.method.candidates.generator import Generator, Suggestion
 from mavex.method.candidates.proposer import generator_classes

@@ -6,7 +6,7 @@ from mavex.cli.bars import showing_progress
 from mavex.cli.printing import report_lines, show
 from mavex.core.records import in_split
 from mavex.data.location import data_folder
-from mavex.data.questions import read_questions
+from mavex.data.validation import read_questions
 from mavex.evaluation.report_page import render_page
 from mavex.lifecycle.download import fetch_release
 from mavex.lifecycle.registry import Registry

@@ -131,7 +131,7 @@ def _report(entry: Deployment, options: Namespace) -> None:
 
 def _questions(home: Home, options: Namespace) -> list[Question]:
     from mavex.data.location import data_folder
-    from mavex.data.questions import read_questions
+    from mavex.data.validation import read_questions
 
     return read_questions(home, data_folder(home, options.data), ["calibration"], options.limit)
 

@@ -22,7 +22,9 @@ from mavex.core.digests import digest_bytes
 from mavex.core.photos import decode
 from mavex.core.records import SPLITS, Question
 from mavex.core.workers import map_on, worker_count
+from mavex.data.ingest import cap, read_rows
 from mavex.data.table import Row
+from mavex.storage.home import Home
 
 REQUIRED = {"id": "question_id", "question": "question", "image_id": "image", "answers": "answers"}
 ROWS_NAMED = 10
@@ -198,3 +200,8 @@ def _describe(result: Any) -> Problem:
     column = result.expectation_config.kwargs.get("column")
     places = (unescape(row["row"] + (f" ({row[column]})" if row.get(column) else "")) for row in rows)
     return Problem(result.expectation_config.meta["fault"], tuple(places))
+
+
+def read_questions(home: Home, data: Path, splits: Sequence[str] = SPLITS, limit: int | None = None) -> list[Question]:
+    """A data folder's checked questions, for commands that work outside the pipeline. `splits` must have some."""
+    return cap(validate(read_rows(data), home.reports / "data-docs", splits), limit)

@@ -10,6 +10,14 @@ from mavex.storage.store import Store
 SERVICES = {"bucket": "MAVEX_STORE", "mlflow_url": "MAVEX_MLFLOW", "redis_url": "MAVEX_REDIS"}
 
 
+class _Folder:
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def __get__(self, home: "Home", _: object) -> Path:
+        return home.root / self._path
+
+
 @dataclass(frozen=True)
 class Home:
     """Each service that is not named has a stand-in of files under `root`."""
@@ -18,6 +26,19 @@ class Home:
     bucket: str = ""
     mlflow_url: str = field(default="", repr=False)  # these two may hold a password
     redis_url: str = field(default="", repr=False)
+
+    records = _Folder("store/records")  # the deployment history, verdicts and other small files
+    photos = _Folder("store/photos")  # the questions' photos by digest, in a bucket only
+    models = _Folder("store/models")  # pretrained models, by digest
+    knowledge = _Folder("store/knowledge")  # indexes, by digest
+    releases = _Folder("releases")  # copies from the registry, by digest, so that servers never need it
+    features = _Folder("features")  # Feast's registry and both of its stores
+    mlflow = _Folder("mlflow")
+    training = _Folder("training")  # the validator's checkpoints
+    runs = _Folder("runs")  # pipeline runs' logs, Data Docs and artifacts
+    reports = _Folder("reports")
+    logs = _Folder("logs")
+    cache = _Folder("cache")  # what is rebuilt when missing: the Triton runtime and converted networks
 
     @classmethod
     def from_environment(cls) -> "Home":
@@ -36,60 +57,3 @@ class Home:
         from mavex.storage.bucket import Bucket
 
         return Bucket(self.bucket, self.root)
-
-    @property
-    def records(self) -> Path:
-        """The deployment history, verdicts and other small files of the store."""
-        return self.root / "store" / "records"
-
-    @property
-    def photos(self) -> Path:
-        """The questions' photos by digest, in a bucket only."""
-        return self.root / "store" / "photos"
-
-    @property
-    def models(self) -> Path:
-        """Pretrained models, a folder for each digest."""
-        return self.root / "store" / "models"
-
-    @property
-    def knowledge(self) -> Path:
-        """Knowledge indexes, a folder for each digest."""
-        return self.root / "store" / "knowledge"
-
-    @property
-    def features(self) -> Path:
-        """Feast's registry and both of its stores."""
-        return self.root / "features"
-
-    @property
-    def mlflow(self) -> Path:
-        return self.root / "mlflow"
-
-    @property
-    def releases(self) -> Path:
-        """Releases copied out of the registry, so that servers never need it. A folder for each digest."""
-        return self.root / "releases"
-
-    @property
-    def runs(self) -> Path:
-        """Logs, Data Docs and task artifacts of pipeline runs."""
-        return self.root / "runs"
-
-    @property
-    def reports(self) -> Path:
-        return self.root / "reports"
-
-    @property
-    def logs(self) -> Path:
-        return self.root / "logs"
-
-    @property
-    def training(self) -> Path:
-        """Validator checkpoints, keyed by what they were trained on."""
-        return self.root / "training"
-
-    @property
-    def cache(self) -> Path:
-        """What is rebuilt when missing: the Triton runtime and converted networks."""
-        return self.root / "cache"

@@ -62,7 +62,7 @@ class Server:
         self.log = home.logs / f"triton-{time.strftime('%Y%m%d-%H%M%S')}-{ports.grpc}.log"
         self.process: subprocess.Popen[bytes]
         self.front: Front
-        self._home, self._repository, self._probe = home, ModelRepository(folder), Probe(f"unix:{folder / GRPC_SOCKET}")
+        self._home, self._repository, self.probe = home, ModelRepository(folder), Probe(f"unix:{folder / GRPC_SOCKET}")
         self._members: dict[str, str] = {}
 
     def stage(self, release: Identity) -> None:
@@ -73,7 +73,7 @@ class Server:
     def await_answer(self) -> None:
         progress.report(STARTING, 0, 1)
         self._await((self.folder / HTTP_SOCKET).exists)
-        self._probe.ask("mavex")
+        self.probe.ask("mavex")
         progress.report(STARTING, 1, 1)
 
     def switch(self, release: Identity) -> None:
@@ -82,16 +82,13 @@ class Server:
             members = self._add_members(release)
             trial = self._repository.add_trial(members)
             for name in (*members.values(), trial):
-                self._await(partial(self._probe.is_ready, name))
-            self._probe.ask(trial)
+                self._await(partial(self.probe.is_ready, name))
+            self.probe.ask(trial)
             self._repository.point(members)
             self._members = members
-            self._await(lambda: all(self._probe.members_of(name) <= {*members.values()} for name in ENSEMBLES))
+            self._await(lambda: all(self.probe.members_of(name) <= {*members.values()} for name in ENSEMBLES))
         finally:
             self._repository.keep_only(self._members)
-
-    def close(self) -> None:
-        self._probe.close()
 
     def _add_members(self, release: Identity) -> dict[str, str]:
         folder = release_folder(self._home, release)
@@ -142,7 +139,10 @@ def running_server(home: Home, release: Identity, ports: Ports, exposure: Exposu
         with _working_folder(runtime) as folder:
             server = Server(home, folder, exposure, ports)
             server.stage(release)
-            with child_process(command, environment, server.log, folder.resolve()) as server.process, closing(server):
+            with (
+                child_process(command, environment, server.log, folder.resolve()) as server.process,
+                closing(server.probe),
+            ):
                 server.await_answer()
                 with running_front(folder, exposure, ports.grpc, ports.http) as server.front:
                     yield server

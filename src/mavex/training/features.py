@@ -1,9 +1,9 @@
 """Takes labelled questions through the stages, by way of Feast's offline store, so that no slow work is done twice."""
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from msgspec import structs
 
@@ -19,9 +19,6 @@ from mavex.models.engine import choose_engine
 from mavex.release.manifest import read_release
 from mavex.storage.home import Home
 from mavex.training.photos import photo_of
-
-if TYPE_CHECKING:
-    from mavex.feature_repo.online import OnlineHits
 
 
 def shard_of(questions: Sequence[Question], shard: int, shards: int) -> list[Question]:
@@ -69,7 +66,7 @@ def answer_questions(home: Home, folder: Path, version: str, questions: Sequence
     from mavex.release.answerer import Answerer
 
     recipe = _compute_all(home, read_release(folder).recipe, questions)
-    resources = Resources(home, recipe, partial(_open_hits, home, recipe), lambda: Answerer(folder, version).answer)
+    resources = replace(_resources(home, recipe), open_answerer=lambda: Answerer(folder, version).answer)
     return [one.answer for one in _read_through(resources, questions, STAGES) if one.answer]
 
 
@@ -101,10 +98,9 @@ def _read_through(resources: Resources, questions: Sequence[Question], stages: S
 
 
 def _resources(home: Home, recipe: Recipe) -> Resources:
-    return Resources(home, recipe, partial(_open_hits, home, recipe), workers=worker_count())
+    def open_hits() -> Any:
+        from mavex.feature_repo.online import OnlineHits
 
+        return OnlineHits(home, recipe, materialise=True)
 
-def _open_hits(home: Home, recipe: Recipe) -> "OnlineHits":
-    from mavex.feature_repo.online import OnlineHits
-
-    return OnlineHits(home, recipe, materialise=True)
+    return Resources(home, recipe, open_hits, workers=worker_count())

@@ -68,11 +68,9 @@ def build_image_pool(folder: Path, data: Path, images: Sequence[PoolImage], engi
 
     starts = range(0, len(images), IMAGES_PER_PART)
     for start in progress.track("Indexing images", [start for start in starts if not _part(folder, start).exists()]):
-        part_images = images[start : start + IMAGES_PER_PART]
+        chosen = images[start : start + IMAGES_PER_PART]
         vectors = list(
-            map_on(
-                workers, embed, (part_images[at : at + engine.batch] for at in range(0, len(part_images), engine.batch))
-            )
+            map_on(workers, embed, (chosen[at : at + engine.batch] for at in range(0, len(chosen), engine.batch)))
         )
         np.save(part := io.BytesIO(), np.concatenate(vectors).astype(np.float16))
         write_file(_part(folder, start), part.getvalue())

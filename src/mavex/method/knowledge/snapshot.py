@@ -1,6 +1,7 @@
 """A knowledge snapshot: an index of each source that the data folder has, named by a digest of what went into it."""
 
 import logging
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -33,39 +34,36 @@ def text_sources(documents: Documents) -> dict[str, TextSource]:
 def build_snapshot(data: Path, engine: Engine, models: Models, settings: KnowledgeSettings) -> dict[str, str]:
     """Returns each source's digest. A source that was indexed before is not indexed again."""
     snapshot, documents = {}, Documents(data, settings.decontextualise)
+
+    def index(
+        name: str, build: Callable[[Path], object], modules: list[str], files: list[Path], *inputs: object
+    ) -> None:
+        snapshot[name] = digest(name, digest_code(*modules), digest_files(data, files), *inputs)
+        models.home.store.build_once(models.home.knowledge / snapshot[name], build, resume=True)
+
     for name, source in text_sources(documents).items():
         if files := source.files(data):
-            rewritten = settings.decontextualise and name != "conceptnet"
-            # The documents' readers are loaded by name, where no import shows them.
-            code = digest_code(
-                text_index.__name__, type(source).__module__, *["mavex.data.documents"] * (name == DOCUMENTS)
-            )
-            snapshot[name] = digest(name, code, digest_files(data, files), rewritten)
             build = partial(text_index.build_text_index, source=source, files=files, step=f"Indexing {name}")
-            models.home.store.build_once(models.home.knowledge / snapshot[name], build, resume=True)
+            # The documents' readers are loaded by name, where no import shows them.
+            modules = [text_index.__name__, type(source).__module__, *["mavex.data.documents"] * (name == DOCUMENTS)]
+            index(name, build, modules, files, getattr(source, "rewrite", None))
     if left_out := len(documents.other_files()) + len(documents.unread):
         logger.warning("documents that were not read, or not all of them: %d; `mavex data check` lists them", left_out)
     if images := image_pool.read_listing(data):
-        content = digest_files(data, [data / image_pool.FOLDER / image.file_name for image in images])
-        snapshot[IMAGES] = digest(
-            digest_code(image_pool.__name__, NETWORKS), images, content, models.digests["siglip"], engine.precision
-        )
+        files = [data / image_pool.FOLDER / image.file_name for image in images]
         embed = partial(image_pool.build_image_pool, data=data, images=images, engine=engine, models=models)
-        models.home.store.build_once(models.home.knowledge / snapshot[IMAGES], embed, resume=True)
+        index(IMAGES, embed, [image_pool.__name__, NETWORKS], files, images, models.digests["siglip"], engine.precision)
     if not snapshot:
         raise MavexError(NO_KNOWLEDGE)
     files, examples = solved.solved_files(data), _team_examples(data)
+
+    def solve(draft: Path) -> None:
+        (listed := draft / "own-train.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(examples))
+        solved.build_solved(draft, [*files, listed] if examples else files, SentenceEncoder(engine, models))
+        listed.unlink()
+
     if files or examples:
-        snapshot[SOLVED] = digest(
-            digest_code(solved.__name__, NETWORKS), digest_files(data, files), models.digests["minilm"], examples
-        )
-
-        def solve(draft: Path) -> None:
-            (listed := draft / "own-train.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(examples))
-            solved.build_solved(draft, [*files, listed] if examples else files, SentenceEncoder(engine, models))
-            listed.unlink()
-
-        models.home.store.build_once(models.home.knowledge / snapshot[SOLVED], solve)
+        index(SOLVED, solve, [solved.__name__, NETWORKS], files, models.digests["minilm"], examples)
     return snapshot
 
 

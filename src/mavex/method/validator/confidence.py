@@ -10,20 +10,9 @@ import numpy as np
 
 from mavex.core.probability import sigmoid
 from mavex.core.records import Array
+from mavex.method.validator import signals as names
 from mavex.method.validator.fusion import fit_near
-from mavex.method.validator.signals import (
-    CONSTANT,
-    CUE,
-    LIKELIHOOD,
-    LOG_LIKELIHOOD,
-    SUPPORT,
-    P,
-    Signals,
-    Weights,
-    columns,
-    shared_evenly,
-    weigh,
-)
+from mavex.method.validator.signals import Signals, Weights, columns, starting_weights, weigh
 
 # Many thresholds are tried, so each is held to more than the 95% that is wanted of the chosen one.
 CERTAINTY = 0.975
@@ -39,8 +28,8 @@ def confidences(signals: Signals, weights: Weights) -> Array:
 
 def fit_confidence(signals: Sequence[Signals], labels: Sequence[Array]) -> Weights:
     """Logistic regression on the soft scores."""
-    start = shared_evenly(signals[0], LOG_LIKELIHOOD) | shared_evenly(signals[0], LIKELIHOOD)
-    start |= {P: 0, SUPPORT: 0} | shared_evenly(signals[0], CUE, 0) | {CONSTANT: 0}
+    others = [names.P, names.SUPPORT, names.CUE, names.CONSTANT]
+    start = starting_weights(signals[0], [names.LOG_LIKELIHOOD, names.LIKELIHOOD], others)
     rows, scores = np.vstack([columns(one, start) for one in signals]), np.concatenate(labels)
 
     def loss(weights: Array) -> tuple[float, Array]:

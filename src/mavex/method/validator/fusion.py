@@ -6,18 +6,8 @@ import numpy as np
 
 from mavex.core.probability import log_softmax
 from mavex.core.records import Array
-from mavex.method.validator.signals import (
-    CONSISTENT,
-    CUE,
-    LOG_LIKELIHOOD,
-    SUPPORT,
-    P,
-    Signals,
-    Weights,
-    columns,
-    shared_evenly,
-    weigh,
-)
+from mavex.method.validator import signals as names
+from mavex.method.validator.signals import Signals, Weights, columns, starting_weights, weigh
 
 # The cues' weighted sum, as one signal.
 CUES = "cues"
@@ -33,14 +23,14 @@ def fused_shares(signals: Signals, cues: Weights, fusion: Weights) -> Array:
 
 def fit_cues(signals: Sequence[Signals], labels: Sequence[Array]) -> Weights:
     """What each cue adds to the generators. P and J take no part: they have seen these questions."""
-    cues = shared_evenly(signals[0], CUE, 0)
-    fitted = _fit_ranking(signals, labels, shared_evenly(signals[0], LOG_LIKELIHOOD) | cues, CUE_RIDGE)
-    return {name: fitted[name] for name in cues}
+    start = starting_weights(signals[0], [names.LOG_LIKELIHOOD], [names.CUE])
+    fitted = _fit_ranking(signals, labels, start, CUE_RIDGE)
+    return {name: weight for name, weight in fitted.items() if name.startswith(names.CUE)}
 
 
 def fit_fusion(signals: Sequence[Signals], labels: Sequence[Array], cues: Weights) -> Weights:
     """Starts from the averaged generators, with the cues as they were fitted."""
-    start = shared_evenly(signals[0], LOG_LIKELIHOOD) | {P: 0, SUPPORT: 0, CONSISTENT: 0, CUES: 1}
+    start = starting_weights(signals[0], [names.LOG_LIKELIHOOD], [names.P, names.SUPPORT, names.CONSISTENT]) | {CUES: 1}
     return _fit_ranking([{**one, CUES: weigh(one, cues)} for one in signals], labels, start, RIDGE)
 
 

@@ -1,6 +1,6 @@
 """Signals: what the generators, the validator and the cues say about a question's candidates, each under a name."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -45,10 +45,13 @@ def validated_signals(p: Array, j: Array) -> dict[str, Array]:
     return {P: p, SUPPORT: j.diagonal(), CONSISTENT: consistent(j), PAPER_RULE: paper_scores(p, j)}
 
 
-def shared_evenly(signals: Signals, prefix: str, total: float = 1) -> Weights:
-    """Weights for the signals whose names start so."""
-    names = [name for name in signals if name.startswith(prefix)]
-    return {name: total / len(names) for name in names}
+def starting_weights(signals: Signals, averaged: Sequence[str], unused: Sequence[str]) -> Weights:
+    """Each is a name, or a prefix that ends in a slash. Those under an `averaged` prefix share a weight of 1."""
+    weights: Weights = {}
+    for wanted in (*averaged, *unused):
+        names = [name for name in signals if wanted in (name, name.partition("/")[0] + "/")]
+        weights |= {name: (wanted in averaged) / len(names) for name in names}
+    return weights
 
 
 def columns(signals: Signals, names: Iterable[str]) -> Array:
