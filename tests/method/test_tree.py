@@ -49,6 +49,13 @@ def test_rescoring_after_a_search_equals_scoring_each_answer_alone(endings):
     assert searched.log_likelihoods(answers) == pytest.approx([likelihood(answer, endings) for answer in answers])
 
 
+def test_of_equally_likely_tokens_the_lowest_are_kept_so_that_every_numpy_gives_the_same_answers():
+    def flat(tokens, positions, mask, past, wanted):
+        return np.zeros((len(wanted), 5000), np.float32), np.zeros((1, 1, len(tokens), 2))
+
+    assert tree(flat).search(3, 1) == [(1,), (2,), (3,)]
+
+
 def test_padded_steps_change_no_result():
     plain, padded = tree(Decoder()), tree(decoder := Decoder(), stride=4)
     assert padded.search(3, 4) == plain.search(3, 4)

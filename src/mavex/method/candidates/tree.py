@@ -23,6 +23,12 @@ def causal_mask(new: int, past: int = 0) -> Array:
     return np.triu(np.full((new, past + new), HIDDEN), past + 1)
 
 
+def _highest(scores: Array, count: int) -> Array:
+    """Their places. In bfloat16 ties are common, and each NumPy's `argpartition` settles them in a way of its own."""
+    near = np.flatnonzero(scores >= np.partition(scores, -min(count, scores.size))[-count:].min())
+    return near[np.argsort(-scores[near], kind="stable")[:count]]
+
+
 class AnswerTree:
     def __init__(
         self, decode: Decoder, prompt: Sequence[int], past: Array, endings: Callable[[Tokens], list[int]], stride: int
@@ -54,8 +60,7 @@ class AnswerTree:
                 following[self._endings(path)] = -np.inf
             # A path only loses likelihood as it grows, so one below the worst answer kept can never replace it.
             floor = sorted(finished.values())[-beams] if len(finished) >= beams else -np.inf
-            flat = scores.ravel()
-            best = np.argpartition(flat, -min(beams, flat.size))[-beams:]
+            best = _highest(scores.ravel(), beams)
             live = {
                 (*paths[row], token): float(scores[row, token])
                 for row, token in (divmod(int(place), scores.shape[1]) for place in np.sort(best))
