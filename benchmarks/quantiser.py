@@ -33,12 +33,19 @@ def compare(module, photos: list[Photo]) -> None:
     inputs = [photo.pixels(module.side) for photo in photos]
     reference = ov.compile_model(exact, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
     expected = np.stack([reference(pixels)[0] for pixels in inputs])
-    sides = {name: ov.compile_model(model, "CPU") for name, model in {"mavex": ours, "NNCF": theirs, "no int8": exact}.items()}
+    sides = {
+        name: ov.compile_model(model, "CPU")
+        for name, model in {"mavex": ours, "NNCF": theirs, "no int8": exact}.items()
+    }
     times = [[seconds(run, pixels) for run in sides.values()] for pixels in inputs]
     for (name, run), taken in zip(sides.items(), zip(*times, strict=True), strict=True):
         found = np.stack([run(pixels)[0] for pixels in inputs])
-        cosine = np.mean(np.sum(found * expected, -1) / np.linalg.norm(found, axis=-1) / np.linalg.norm(expected, axis=-1))
-        row(f"{type(module).__name__}, {name}", f"{1000 * median(taken):.0f} ms; tokens' cosine to float32 {cosine:.4f}")
+        cosine = np.mean(
+            np.sum(found * expected, -1) / np.linalg.norm(found, axis=-1) / np.linalg.norm(expected, axis=-1)
+        )
+        row(
+            f"{type(module).__name__}, {name}", f"{1000 * median(taken):.0f} ms; tokens' cosine to float32 {cosine:.4f}"
+        )
 
 
 def main() -> None:

@@ -80,6 +80,7 @@ def test_a_workbook_equals_the_table_and_a_sheets_name_may_give_the_split(data):
         sheet.append(row)
     for cell, value, number_format in (("C7", 7, "000"), ("C8", 1990, "General"), ("C9", 1.5, "0.00")):
         sheet[cell], sheet[cell].number_format = value, number_format
+    sheet.column_dimensions["A"].hidden = True
     book.save(data / "questions.xlsx")
     assert read_rows(data) == clean  # the table that was saved from it is read in its place
     (data / "questions.csv").unlink()

@@ -1,5 +1,6 @@
 """A user's table of photos and questions: an Excel workbook, CSV, or JSON Lines. Every cell is text."""
 
+import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -71,6 +72,8 @@ def read_sheet(path: Path) -> list[Record]:
             "every cell"
         )
         raise MavexError(f"{path} has no header with the columns image and question" + unclear * (suffix != WORKBOOK))
+    for sheet in (sheet for sheet in tables if tables[sheet] and sheet not in headed):
+        logging.getLogger(__name__).warning("%s: sheet %r is not read, as it has no header", path.name, sheet)
     return [record for sheet, header in headed.items() for record in _records(sheet, tables[sheet], header)]
 
 
@@ -102,7 +105,7 @@ def _workbook_rows(path: Path) -> dict[str, dict[int, list[str]]]:
     with naming_faults(path):
         return {
             sheet: {number: [cell.text for cell in cells] for number, cells in rows.items()}
-            for sheet, rows in read_sheets(path, Outline())
+            for sheet, rows in read_sheets(path, Outline(), hiding=False)
         }
 
 

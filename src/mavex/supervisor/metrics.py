@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -18,22 +19,15 @@ CLOSE = {"Connection": "close"}
 
 class Metrics:
     def __init__(self) -> None:
-        registry = self.registry = CollectorRegistry()
-        self._answers = Counter("mavex_answers", "Validated answers", ["release"], registry=registry)
-        self._abstentions = Counter(
-            "mavex_abstentions", "Answers that were not confident", ["release"], registry=registry
-        )
-        self._misses = Counter(
-            "mavex_misses", "Answers with no evidence from a source", ["release", "source"], registry=registry
-        )
-        tenths = [tenth / 10 for tenth in range(1, 10)]
-        self._confidence = Histogram(
-            "mavex_confidence", "Confidence of answers", ["release"], registry=registry, buckets=tenths
-        )
-        self._live = Gauge("mavex_live_release", "1 for the release that answers", ["release"], registry=registry)
-        self.behind = Gauge(
-            "mavex_behind_record", "1 while the record is unreadable, or names another release", registry=registry
-        )
+        self.registry = CollectorRegistry()
+        counter, gauge = partial(Counter, registry=self.registry), partial(Gauge, registry=self.registry)
+        histogram = partial(Histogram, registry=self.registry, buckets=[tenth / 10 for tenth in range(1, 10)])
+        self._answers = counter("mavex_answers", "Validated answers", ["release"])
+        self._abstentions = counter("mavex_abstentions", "Answers that were not confident", ["release"])
+        self._misses = counter("mavex_misses", "Answers with no evidence from a source", ["release", "source"])
+        self._confidence = histogram("mavex_confidence", "Confidence of answers", ["release"])
+        self._live = gauge("mavex_live_release", "1 for the release that answers", ["release"])
+        self.behind = gauge("mavex_behind_record", "1 while the record is unreadable, or names another release")
 
     def serve(self, version: str, sources: Iterable[str]) -> None:
         """Counters start at 0, so that a rate sees their first step."""

@@ -42,10 +42,8 @@ def train_once(
     control: Sequence[object] = (),
 ) -> tuple[dict[str, Tensor], list[Epoch]]:
     """`control` names whatever `examples` changes in the stored cases."""
-    splits, settings = [in_split(questions, split) for split in FITTED], recipe.config.training
-    inputs = [
-        [(recipe.knowledge_key(one), one.dataset, one.answers, one.raw_answers) for one in asked] for asked in splits
-    ]
+    settings, fitted = recipe.config.training, [one for split in FITTED for one in in_split(questions, split)]
+    inputs = [(recipe.knowledge_key(one), one.split, one.dataset, one.answers, one.raw_answers) for one in fitted]
     code = digest_code(train.__module__, soft_score.__module__)
     checkpoint = home.training / f"{digest(code, inputs, settings, control)}.safetensors"
     return read_finished(checkpoint, settings) or train(*examples(), settings, choose_device(), checkpoint)

@@ -20,12 +20,9 @@ RETRIEVAL_NETWORKS = (linking.VISION, linking.TEXT, image_pool.VISION, image_poo
 
 
 def fetch_models(home: Home, config: Config) -> Recipe:
-    roles = [
-        role for role in (*generator_classes(config.candidates), *RETRIEVAL_MODELS) if hasattr(config.models, role)
-    ]
-    digests = {
-        role: fetch(home, role, getattr(config.models, role)) for role in progress.track("Fetching models", roles)
-    }
+    used = (*generator_classes(config.candidates), *RETRIEVAL_MODELS)
+    names = {role: name for role, name in structs.asdict(config.models).items() if role in used}
+    digests = {role: fetch(home, role, names[role]) for role in progress.track("Fetching models", names)}
     engine = choose_engine(home, config.inference)
     recipe = Recipe(config, engine.precision, digests)
     prepare_networks(home, recipe, engine)

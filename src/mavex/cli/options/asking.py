@@ -23,7 +23,7 @@ def add_commands(commands: Commands) -> None:
     ask.add_argument("--candidate", action="append", metavar="TEXT", help="validate these answers; may be repeated")
 
     predict = commands.add_parser("predict", parents=[PRINTS, _CALLS], help="answer a file of questions")
-    predict.add_argument("file", type=Path, metavar="FILE", help="CSV or JSON Lines: image, question and optional id")
+    predict.add_argument("file", type=Path, metavar="FILE", help="a table with image, question and optional id")
     predict.add_argument(
         "--output", type=Path, required=True, metavar="FILE", help=".csv or .jsonl; give the same one to resume"
     )

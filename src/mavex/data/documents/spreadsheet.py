@@ -6,12 +6,15 @@ from functools import partial
 from pathlib import Path
 
 from mavex.data.delimited import read_delimited
+from mavex.data.documents.limits import MAX_CELLS, TOO_MANY_CELLS
 from mavex.data.documents.structure import Outline, UnreadableError
 from mavex.data.documents.tables import Cell, GridRow, add_table
 
 
 def read_csv(path: Path, outline: Outline) -> None:
     rows, line, table = {}, 1, read_delimited(path)
+    if sum(map(len, table)) > MAX_CELLS:
+        raise UnreadableError(TOO_MANY_CELLS)
     # Where no separator fits, every line comes back as one cell.
     if any(len(cells) == 1 and re.search(r'[,;\t]"', cells[0]) for cells in table):
         raise UnreadableError("cannot be read as a table; check its quotation marks")

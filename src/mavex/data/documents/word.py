@@ -26,7 +26,9 @@ _ELEMENTS = {"oMath": "equation", "oMathPara": "equation", "sym": "symbol", "alt
 _SUPERSCRIPT = b'<w:vertAlign w:val="superscript"/>'
 _RAISED = re.compile(rb'<w:position w:val="(?:[4-9]|[1-9]\d+)"\s*/>')
 _STYLE = re.compile(rb'<w:style [^>]*w:styleId="([^"]+)".*?</w:style>', re.DOTALL)
-_HIDDEN_RUN = re.compile(rb"<w:r(?: [^>]*)?><w:rPr>(?:(?!</w:rPr>).)*<w:vanish ?/>.*?</w:r>", re.DOTALL)
+_HIDDEN_RUN = re.compile(
+    rb"<w:r(?: [^>]*)?><w:rPr>(?:(?!</w:rPr>).)*<w:vanish(?: w:val=\"(?:1|true|on)\")? ?/>.*?</w:r>", re.DOTALL
+)
 # Stands in the text where Word last began a page.
 _NEW_PAGE = "\ue000"
 _BLOCK = re.compile(r"<tr>.*?</tr>|<(?:p|h\d|li)\b.*?(?=<(?:p|h\d|li|tr)\b|\Z)", re.DOTALL)

@@ -26,8 +26,8 @@ _UNCOMPUTED = re.compile(r'<c r="(\w+)"(?![^>]*t="str")[^>]*><f\b[^>]*(?:/>|>[^<
 _FORMAT = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|(General|[#0?][#0?,.]*(?:E[-+]0+)?)|(.)')
 
 
-def read_sheets(path: Path, outline: Outline) -> Iterator[tuple[str, dict[int, list[Cell]]]]:
-    """Each sheet's name, and its rows that hold text, by number. What its author hid is not read."""
+def read_sheets(path: Path, outline: Outline, *, hiding: bool = True) -> Iterator[tuple[str, dict[int, list[Cell]]]]:
+    """Each sheet's name, and its rows that hold text, by number. With `hiding`, no hidden column is read."""
     with open_package(path) as package, warnings.catch_warnings(action="ignore", category=UserWarning):
         for start, what in _PARTS.items():
             outline.omit(what, sum(name.startswith(start) for name in package.namelist()))
@@ -36,7 +36,7 @@ def read_sheets(path: Path, outline: Outline) -> Iterator[tuple[str, dict[int, l
             for sheet in sheets:
                 if sheet.sheet_state == "visible":
                     source = package.read(sheet._worksheet_path).decode()
-                    yield sheet.title, _read_rows(sheet, source, outline)
+                    yield sheet.title, _read_rows(sheet, source, outline, hiding)
                 else:
                     outline.omit(f"hidden sheet {sheet.title!r}")
 
@@ -45,7 +45,7 @@ def place_in(sheet: str, row: int) -> str:
     return f"sheet={quote(sheet, safe=' ')}&row={row}"
 
 
-def _read_rows(sheet: Any, source: str, outline: Outline) -> dict[int, list[Cell]]:
+def _read_rows(sheet: Any, source: str, outline: Outline, hiding: bool) -> dict[int, list[Cell]]:
     if uncomputed := _UNCOMPUTED.search(source):
         where = f"{sheet.title}!{uncomputed[1]}"
         raise UnreadableError(f"has a formula with no value at {where}; open it in a spreadsheet program and save it")
@@ -67,7 +67,7 @@ def _read_rows(sheet: Any, source: str, outline: Outline) -> dict[int, list[Cell
             for number in range(top, bottom + 1):
                 if number in rows:
                     rows[number][left - 1 : right] = [rows[top][left - 1]] * (right - left + 1)
-    for tag in _HIDDEN_COLUMNS.findall(source):
+    for tag in _HIDDEN_COLUMNS.findall(source) if hiding else ():
         first, last = (int(re.findall(rf'\b{end}="(\d+)"', tag)[0]) for end in ("min", "max"))
         for column in range(first, min(last, width) + 1):
             outline.omit(f"hidden column {sheet.title}!{get_column_letter(column)}")
