@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from releases import write_synthetic
 
 from mavex.api.errors import MavexError
 from mavex.core.codec import pack
+from mavex.core.digests import digest_file
 from mavex.feature_repo.connection import drop_online_store
 from mavex.feature_repo.files import PROPOSAL, FeatureFiles
 from mavex.feature_repo.online import OnlineHits
@@ -12,6 +14,9 @@ from mavex.method.config import Config
 from mavex.method.recipe import Recipe
 from mavex.method.retrieval.bertscore import Embedding
 from mavex.method.retrieval.search import Sentence
+from mavex.release.copies import pull_release
+from mavex.release.deployment import Identity
+from mavex.release.manifest import MANIFEST, WEIGHTS
 from mavex.storage.atomic import write_file
 
 
@@ -55,3 +60,12 @@ def test_hits_in_redis_are_shared_and_leave_with_their_snapshot(homes):
     drop_online_store(one, old)
     assert OnlineHits(other, old, materialise=False).read(["cat"]) == {}
     assert pack(OnlineHits(other, new, materialise=False).read(["cat", "none", "dog"])) == pack(hits)
+
+
+def test_a_server_with_an_empty_home_finds_a_release_where_format_2_kept_it_in_the_bucket(homes):
+    one, other = homes
+    one.store.push(write_synthetic(one.root / "releases" / "7" / "release", b"weights").parent)
+    release = Identity("7", digest_file(one.root / "releases" / "7" / "release" / MANIFEST))
+    assert (pull_release(other, release) / WEIGHTS).read_bytes() == b"weights"
+    with pytest.raises(MavexError, match="not what was registered"):
+        pull_release(other, Identity("7", "another"))
