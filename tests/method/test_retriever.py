@@ -88,7 +88,7 @@ def test_documents_are_read_beside_articles_and_keep_their_own_name(retrieve, st
     evidence = retrieve().candidates[0].findings["wikipedia"].evidence
     assert {item.source for item in evidence} == {"wikipedia", "documents"}
     assert [(item.text, item.reference) for item in evidence if item.source == "documents"] == [
-        ("Our cat: This animal makes a meow sound when hungry.", "documents/pets.md#line=3")
+        ("pets, Our cat: This animal makes a meow sound when hungry.", "documents/pets.md#line=3")
     ]
 
 

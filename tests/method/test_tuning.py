@@ -20,7 +20,7 @@ from mavex.training.tune import tune_generator
 ASKED = "What is this?"
 # Answers that stock BLIP would never give.
 TAUGHT = {"coffee.png": "walrus", "chelsea.png": "tuba"}
-CONFIG = Config(candidates=CandidateSettings(("tuned",)), tuning=TuningSettings(folds=2, epochs=14))
+CONFIG = Config(candidates=CandidateSettings(extra_generators=("tuned",)), tuning=TuningSettings(folds=2, epochs=14))
 
 
 def photo(name):

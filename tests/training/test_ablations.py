@@ -71,7 +71,7 @@ def test_without_validation_there_is_no_j_and_no_loss_for_it(cases):
 
 
 def test_the_whole_system_among_the_ablations_is_the_release(starter, engine, models, new_home, tmp_path):
-    config = Config(candidates=CandidateSettings(()), training=TrainingSettings(hidden=8, epochs=1))
+    config = Config(candidates=CandidateSettings(extra_generators=()), training=TrainingSettings(hidden=8, epochs=1))
     home, questions = new_home(), validate(read_rows(starter), tmp_path / "docs")
     recipe = index_knowledge(home, Recipe(config, engine.precision, dict(models.digests)), starter)
     ablations = run_ablations(home, recipe, starter, questions, "test")

@@ -28,13 +28,8 @@ def tune_generator(home: Home, recipe: Recipe, questions: Sequence[Question]) ->
     config, training = recipe.config, in_split(questions, "train")
     if TUNED not in config.candidates.extra_generators:
         return recipe
-    name = digest(
-        digest_code(__name__, NETWORKS),
-        recipe.models[BLIP],
-        recipe.precision,
-        digest_questions(training),
-        config.tuning,
-    )
+    code = digest_code(__name__, NETWORKS)
+    name = digest(code, recipe.models[BLIP], recipe.precision, digest_questions(training), config.tuning)
     home.store.build_once(home.models / name, lambda draft: _tune(home, recipe, training, draft), resume=True)
     return replace(recipe, models=recipe.models | {TUNED: name})
 
@@ -65,17 +60,13 @@ def _tune(home: Home, recipe: Recipe, questions: Sequence[Question], folder: Pat
     def write(answer: str) -> tuple[int, ...]:
         return spelling.start, *spelling.spell(answer)[: candidates.max_tokens], spelling.end
 
-    lessons = [
-        (
-            folds[one.photo_digest],
-            Lesson(proposal.backbone.tokens, taught_answers(one.raw_answers or one.answers, write)),
-        )
-        for one, proposal in zip(questions, proposals, strict=True)
-    ]
+    answers = (taught_answers(one.raw_answers or one.answers, write) for one in questions)
+    lessons = map(Lesson, (proposal.backbone.tokens for proposal in proposals), answers)
+    by_fold = list(zip((folds[one.photo_digest] for one in questions), lessons, strict=True))
     decoder = BlipDecoder(pretrained).eval().requires_grad_(False)
     decoder.to(choose_device(), torch.bfloat16 if "bfloat16" in recipe.precision else torch.float32)
     for place, left_out in enumerate([*map(str, range(settings.folds)), ALL_FOLDS], 1):
         if not (path := folder / f"{left_out}.safetensors").exists():
-            taught = [lesson for fold, lesson in lessons if fold != left_out]
+            taught = [lesson for fold, lesson in by_fold if fold != left_out]
             write_file(path, save({"adapter": tune(decoder, taught, settings, f"Tuning {place}/{settings.folds + 1}")}))
     write_file(folder / PHOTOS, msgspec.json.encode(folds))

@@ -84,6 +84,18 @@ def test_a_header_or_a_row_that_a_page_break_leaves_alone_stays_with_its_table(p
     assert read[-2:] == [text.replace(", Desk fans", "") for text in READ[2:]]
 
 
+def test_a_new_table_on_the_next_page_keeps_its_plain_header(path):
+    other = pdf_table([["Part", "Price", "Stock"], ["Lid", "$4", "12"]])
+    other.setStyle([("FONT", (0, 0), (-1, -1), "DejaVuSans", 9)])
+    assert texts(build_pdf(path, [pdf_table(TABLE), PageBreak(), other]))[2:] == ["k: Part: Lid; Price: $4; Stock: 12"]
+
+
+def test_a_centred_name_stays_with_the_values_that_lie_beside_it(path):
+    table = pdf_table(TABLE, "none", colWidths=160)
+    table.setStyle([("ALIGN", (0, 0), (-1, 0), "CENTER")])
+    assert texts(build_pdf(path, [table])) == [text.replace(", Desk fans", "") for text in READ[2:]]
+
+
 def test_names_beside_long_values_are_rows_and_not_two_columns_of_prose(path):
     rows = [
         ["Highest room temperature", "40 °C in the shade, or less"],

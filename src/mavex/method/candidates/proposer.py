@@ -65,9 +65,8 @@ def _score(
 ) -> list[Candidate]:
     """`answers` has each answer's spellings. The best candidate comes first."""
     spellings = [[suggestion.text for suggestion in same] for same in answers.values()]
-    scores = {
-        name: one.score(photo, question, spellings) for name, one in generators.items() if isinstance(one, Scorer)
-    }
+    scorers = {name: generator for name, generator in generators.items() if isinstance(generator, Scorer)}
+    scores = {name: scorer.score(photo, question, spellings) for name, scorer in scorers.items()}
     candidates = []
     for place, (text, same) in enumerate(answers.items()):
         passage = next((suggestion.passage for suggestion in same if suggestion.passage), None)

@@ -31,9 +31,8 @@ def unvalidated_signals(case: Case, config: Config) -> dict[str, Array]:
     signals = {BASELINE: np.array([one.generator_score for one in candidates]), CONSTANT: np.ones(len(candidates))}
     for name, kind in generator_classes(config.candidates).items():
         if issubclass(kind, Scorer):
-            scores = np.clip(
-                [one.log_likelihoods.get(name, one.generator_score) for one in candidates], LOWEST_LOG_LIKELIHOOD, None
-            )
+            given = [one.log_likelihoods.get(name, one.generator_score) for one in candidates]
+            scores = np.maximum(given, LOWEST_LOG_LIKELIHOOD)
             signals |= {LOG_LIKELIHOOD + name: scores, LIKELIHOOD + name: np.exp(scores)}
     for cues in load_cues(config.decision.cues):
         signals |= {CUE + name: np.array(values, float) for name, values in cues.read(case).items()}

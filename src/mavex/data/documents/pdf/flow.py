@@ -65,11 +65,9 @@ class Flow:
     def _table(self, table: Table, earlier_header: Sequence[Sequence[Cell]], place: str) -> None:
         """A table that goes on from the page before, with no header of its own, takes the one that it had there."""
         rows = [GridRow(cells, place) for cells in table.rows]
-        if (
-            earlier_header
-            and len(earlier_header[0]) == len(rows[0].cells)
-            and not all(c.header for c in rows[0].filled())
-        ):
+        names_over_values = [row.has_values() for row in rows[:2]] == [False, True]
+        headed = names_over_values or all(cell.header for cell in rows[0].filled())
+        if earlier_header and len(earlier_header[0]) == len(rows[0].cells) and not headed:
             rows[:0] = [GridRow(cells, place) for cells in earlier_header]
         self._header = [row.cells for row in rows[: count_header_rows(rows) if rows[1:] else 1]]
         add_table(self._outline, rows)
@@ -104,9 +102,8 @@ def _same_paragraph(lines: Sequence[Text], line: Text, right: float) -> bool:
         return False
     if line.text[0].islower() and not _ENDED.search(last.text):
         return True
-    if line.bold != last.bold or gap > max(
-        1.65 * line.size, 1.15 * (last.middle - lines[max(len(lines) - 2, 0)].middle)
-    ):
+    spacing = last.middle - lines[max(len(lines) - 2, 0)].middle
+    if line.bold != last.bold or gap > max(1.65 * line.size, 1.15 * spacing):
         return False
     # A line that stops short of the margin, with room for the next word, was ended on purpose.
     next_word = (line.right - line.left) * (len(line.text.split()[0]) + 1) / len(line.text)
@@ -116,8 +113,8 @@ def _same_paragraph(lines: Sequence[Text], line: Text, right: float) -> bool:
 
 def _opens_item(line: Text, last: Text) -> bool:
     first = line.text.split()[0]
-    return line.text[0] in BULLETS or ((is_marker(first) or first == "-") and line.left <= last.left + 3 * line.size
-                                       and first != line.text)  # fmt: skip
+    marked = (is_marker(first) or first == "-") and first != line.text
+    return line.text[0] in BULLETS or (marked and line.left <= last.left + 3 * line.size)
 
 
 def _same_sentence(last: Text, line: Text) -> bool:

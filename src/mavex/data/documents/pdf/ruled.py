@@ -109,6 +109,9 @@ def _rows(
             ]
         elif (set(band) - set(owners[at - 1] if at else ())) & lines.keys():
             rows.append([cells.get(owner, empty) for owner in band])
+    # A double or a broken rule leaves a column that no row sets apart.
+    apart = [at for at in range(len(xs) - 1) if not at or any(row[at] is not row[at - 1] for row in rows)]
+    rows = [[row[at] for at in apart] for row in rows]
     filled = [len({cell for cell in row if cell.text}) for row in rows]
     framed = max((len(cell.text.split()) for row in rows for cell in row), default=0) > max(len(words) / 3, 40)
     framed &= max(map(len, lines.values())) > 12

@@ -81,6 +81,18 @@ def _columns(lines: Sequence[Sequence[Text]]) -> list[float]:
     return starts
 
 
+def _with_stray_names_joined(starts: list[float], lines: Sequence[Sequence[Text]]) -> list[float]:
+    """A centred name may lie wholly beside its column's values, as if each had a column of its own."""
+    named, valued = (
+        {bisect(starts, text.left) - 1 for line in part for text in line} for part in (lines[:1], lines[1:])
+    )
+    for at in sorted(named - valued):
+        if beside := {at - 1, at + 1} & (valued - named):
+            valued.remove(other := min(beside))
+            starts[max(at, other)] = starts[min(at, other)]
+    return list(dict.fromkeys(starts))
+
+
 def _table_end(lines: Sequence[Sequence[Text]], start: int) -> int:
     if len(lines[start]) < 2:
         return start
@@ -99,7 +111,7 @@ def _table_end(lines: Sequence[Sequence[Text]], start: int) -> int:
 
 
 def _table(lines: Sequence[Sequence[Text]], rules: Sequence[Rule]) -> Table | None:
-    starts, texts = _columns(lines), [text for line in lines for text in line]
+    starts, texts = _with_stray_names_joined(_columns(lines), lines), [text for line in lines for text in line]
     # The labels of a drawing are scattered, and leave most places of such a grid empty.
     if 3 * len(texts) < len(starts) * len(lines) or all(line[0].text in BULLETS for line in lines if len(line) > 1):
         return None
