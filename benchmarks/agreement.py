@@ -16,7 +16,8 @@ from subject import Subject
 from mavex import Client
 from mavex.core.records import in_split
 from mavex.release.answerer import Answerer
-from mavex.supervisor.process import Ports, running_server
+from mavex.supervisor.ports import Ports
+from mavex.supervisor.process import running_server
 from mavex.training.features import load_cases
 
 QUESTIONS = 100

@@ -12,7 +12,8 @@ from mavex.core.records import in_split
 from mavex.data.table import read_json_lines
 from mavex.evaluation.metric import soft_score
 from mavex.evaluation.report import Score
-from mavex.supervisor.process import Ports, running_server
+from mavex.supervisor.ports import Ports
+from mavex.supervisor.process import running_server
 
 CANDIDATES = Path("text-only", "okvqa-val-paper-candidates.jsonl.gz")
 LONE_EVERY = 8

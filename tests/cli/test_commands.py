@@ -14,7 +14,8 @@ from mavex.core.sample_photos import starter_photo
 from mavex.method.config import load_config
 from mavex.release.deployment import Identity
 from mavex.storage.home import Home
-from mavex.supervisor.process import Ports, running_server
+from mavex.supervisor.ports import Ports
+from mavex.supervisor.process import running_server
 
 
 def test_a_config_file_goes_on_top_of_the_preset(tmp_path):

@@ -10,7 +10,8 @@ from mavex.lifecycle.registry import Registry
 from mavex.method.config import Config
 from mavex.pipelines.local import run_pipeline
 from mavex.storage.home import Home
-from mavex.supervisor.process import Ports, running_server
+from mavex.supervisor.ports import Ports
+from mavex.supervisor.process import running_server
 from mavex.supervisor.runtime import fetch_runtime
 
 

@@ -6,7 +6,7 @@ from mavex.cli.bars import showing_progress
 from mavex.storage.home import Home
 from mavex.supervisor.exposure import Exposure
 from mavex.supervisor.follower import following
-from mavex.supervisor.process import Ports
+from mavex.supervisor.ports import Ports
 
 
 def main(options: Namespace) -> None:

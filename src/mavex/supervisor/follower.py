@@ -20,7 +20,8 @@ from mavex.storage.home import Home
 from mavex.supervisor.channel import receiving_observations
 from mavex.supervisor.exposure import Exposure
 from mavex.supervisor.metrics import Metrics, exposing
-from mavex.supervisor.process import Ports, Server, claim, running_server
+from mavex.supervisor.ports import Ports, reserving
+from mavex.supervisor.process import Server, running_server
 
 logger = logging.getLogger(__name__)
 POLL_SECONDS = 2
@@ -114,8 +115,9 @@ class Follower:
 @contextmanager
 def following(home: Home, ports: Ports, exposure: Exposure, *, log_requests: bool) -> Iterator[Follower]:
     """Starts on the live release or, if that cannot load, on the previous one, which running replicas still serve."""
-    record, ports = require_current(home), claim(ports, exposure.host)
+    record = require_current(home)
     with ExitStack() as stack:
+        ports = stack.enter_context(reserving(ports, exposure.host))
 
         def start(release: Identity) -> Follower:
             pull_release(home, release)

@@ -15,7 +15,8 @@ from mavex.lifecycle.download import fetch_release
 from mavex.lifecycle.registry import Registry
 from mavex.release.manifest import read_release
 from mavex.storage.home import Home
-from mavex.supervisor.process import Ports, running_server
+from mavex.supervisor.ports import Ports
+from mavex.supervisor.process import running_server
 from mavex.training.features import answer_questions
 from mavex.training.gates import record_verdict
 from mavex.training.photos import photo_of

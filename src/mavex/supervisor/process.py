@@ -3,14 +3,12 @@
 import fcntl
 import os
 import secrets
-import socket
 import subprocess
 import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -28,6 +26,7 @@ from mavex.supervisor.channel import CALL
 from mavex.supervisor.exposure import Exposure
 from mavex.supervisor.front.thread import GRPC_SOCKET, HTTP_SOCKET, Front, running_front
 from mavex.supervisor.model_repository import ENSEMBLES, MODELS, ModelRepository
+from mavex.supervisor.ports import Ports, reserving
 from mavex.supervisor.probe import Probe, cause_in
 from mavex.supervisor.runtime import Runtime, fetch_runtime
 from mavex.training.prepare import prepare_networks
@@ -45,15 +44,6 @@ FLAT_MEMORY = {
     # oneDNN would keep a thousand kernels that OpenVINO's own cache has dropped.
     "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "0",
 }
-
-
-@dataclass(frozen=True)
-class Ports:
-    """0 takes any free port."""
-
-    grpc: int = 0
-    http: int = 0
-    metrics: int = 0
 
 
 class Server:
@@ -110,7 +100,17 @@ class Server:
 @contextmanager
 def running_server(home: Home, release: Identity, ports: Ports, exposure: Exposure = LOOPBACK) -> Iterator[Server]:
     """A server that has answered a real question. The release must be in the home."""
-    ports, runtime = claim(ports, exposure.host), fetch_runtime(home)
+    with (
+        reserving(ports, exposure.host) as reserved,
+        _running_triton(home, release, reserved, exposure) as server,
+        running_front(server.folder, exposure, reserved.grpc, reserved.http) as server.front,
+    ):
+        yield server
+
+
+@contextmanager
+def _running_triton(home: Home, release: Identity, ports: Ports, exposure: Exposure) -> Iterator[Server]:
+    runtime = fetch_runtime(home)
     region, secret = f"mavex_{uuid.uuid4().hex}_", secrets.token_hex()
     command = [
         "server/bin/tritonserver",
@@ -144,8 +144,7 @@ def running_server(home: Home, release: Identity, ports: Ports, exposure: Exposu
                 closing(server.probe),
             ):
                 server.await_answer()
-                with running_front(folder, exposure, ports.grpc, ports.http) as server.front:
-                    yield server
+                yield server
     finally:
         for left in Path("/dev/shm").glob(f"{region}*"):  # by a member that crashed
             left.unlink(missing_ok=True)
@@ -163,16 +162,3 @@ def _working_folder(runtime: Runtime) -> Iterator[Path]:
             yield Path(f"/proc/self/fd/{descriptor}")  # a socket's path may have only 107 bytes
         finally:
             os.close(descriptor)
-
-
-def claim(ports: Ports, host: str) -> Ports:
-    with ExitStack() as sockets:
-        claimed = []
-        for name, port in vars(ports).items():
-            try:
-                claimed.append(sockets.enter_context(socket.create_server((host, port))).getsockname()[1])
-            except OSError:
-                raise MavexError(
-                    f"port {port} on {host} is in use or not allowed; choose another with --{name}-port"
-                ) from None
-        return Ports(*claimed)
