@@ -155,7 +155,7 @@ def _names_columns(first: GridRow, rest: Sequence[GridRow], usually_headed: bool
     texts = [cell.text for cell in first.cells]
     if any(len(text.split()) > MAX_NAME_WORDS for text in texts):
         return False
-    if any(_VALUE.match(text) and not _YEAR.fullmatch(text) for text in texts):
+    if any(looks_like_value(text) and not _YEAR.fullmatch(text) for text in texts):
         spans = len(first.filled()) < sum(map(bool, texts))
         other_units = len(first.filled()) > 2 and _units(first) != {""} and not _units(first) & _units(rest[0])
         return not texts[0] or spans or (other_units and not looks_like_value(texts[0]))

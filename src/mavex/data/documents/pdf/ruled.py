@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from mavex.data.documents.pdf.shapes import Page, Rule, Table, Text, join, lines_of
+from mavex.data.documents.pdf.shapes import Page, Rule, Table, Text, cell_of, join, lines_of
 from mavex.data.documents.pdf.unruled import rows_of_lines
 from mavex.data.documents.tables import Cell, looks_like_value
 
@@ -96,7 +96,7 @@ def _rows(
     if not _are_rectangles(owners, held):
         return []
     lines = {owner: [join(line) for line in lines_of(inside)] for owner, inside in held.items()}
-    cells = {owner: _cell(texts) for owner, texts in lines.items()}
+    cells = {owner: cell_of(texts) for owner, texts in lines.items()}
     rows, empty = [], Cell()
     for at, band in enumerate(owners):
         # What lies in this band alone. A cell that spans bands belongs to each of their rows.
@@ -147,7 +147,7 @@ def _split_band(cells: dict[tuple[int, int], list[Text]]) -> list[dict[tuple[int
     tall = [texts for texts in cells.values() if len(texts) > 1]
     if len(tall) < 2 or not (any(map(_are_values, tall)) or all(map(_are_entries, tall))):
         return []
-    shared = {owner: _cell(texts) for owner, texts in cells.items() if len(texts) == 1 and max(map(len, tall)) <= 4}
+    shared = {owner: cell_of(texts) for owner, texts in cells.items() if len(texts) == 1 and max(map(len, tall)) <= 4}
     owner_of = {text: owner for owner, texts in cells.items() if owner not in shared for text in texts}
     lines = [{owner_of[text]: text for text in line} for line in lines_of(owner_of)]
     if sum(map(len, lines)) < len(owner_of):  # two lines of one cell lie level with one of another
@@ -178,7 +178,3 @@ def _are_rectangles(owners: Sequence[Sequence[tuple[int, int]]], filled: Collect
             places[owner].append((row, column))
     odd = sum(len(places[owner]) != np.prod(np.ptp(places[owner], axis=0) + 1) for owner in filled if places[owner][1:])
     return odd <= len(filled) / 5
-
-
-def _cell(lines: Sequence[Text]) -> Cell:
-    return Cell(" ".join(line.text for line in lines), all(line.bold for line in lines))

@@ -97,6 +97,10 @@ def join(line: Sequence[Text]) -> Text:
                 "".join(parts), longest.size, bold and longest.bold, line[0].spaced)  # fmt: skip
 
 
+def cell_of(lines: Sequence[Text]) -> Cell:
+    return Cell(" ".join(line.text for line in lines), all(line.bold for line in lines))
+
+
 def phrases_of(words: Sequence[Text]) -> list[Text]:
     """The runs of words that no gap as wide as a column's divides. A bullet stays with its item."""
     runs: list[list[Text]] = []

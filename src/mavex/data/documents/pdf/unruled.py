@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TypeVar
 
-from mavex.data.documents.pdf.shapes import BULLETS, Rule, Table, Text, bounds, join, usual_size
+from mavex.data.documents.pdf.shapes import BULLETS, Rule, Table, Text, bounds, cell_of, join, usual_size
 from mavex.data.documents.tables import Cell, looks_like_value
 
 K = TypeVar("K", bound=Hashable)
@@ -36,7 +36,7 @@ def adopt_stray_rows(pages: Sequence[list[list[Text | Table]]]) -> None:
 
 
 def _as_row(line: Text) -> list[Cell]:
-    return [Cell(phrase.text, phrase.bold) for phrase in line.phrases]
+    return [cell_of([phrase]) for phrase in line.phrases]
 
 
 def rows_of_lines(lines: Sequence[Mapping[K, Text]], first: K, ruled: Sequence[bool] = ()) -> list[dict[K, Cell]]:
@@ -53,10 +53,7 @@ def rows_of_lines(lines: Sequence[Mapping[K, Text]], first: K, ruled: Sequence[b
             rows.append({column: [text] for column, text in line.items()})
     named: list[dict[K, Cell]] = []
     for row in rows:
-        cells = {
-            column: Cell(" ".join(text.text for text in texts), all(text.bold for text in texts))
-            for column, texts in row.items()
-        }
+        cells = {column: cell_of(texts) for column, texts in row.items()}
         above = {first: named[-1][first]} if named and first in named[-1] and not named[-1][first].header else {}
         named.append(above | cells)
     return named
