@@ -13,8 +13,9 @@ from mavex.method.knowledge.documents import MAX_WORDS
 
 # Shrinking a failure would write and read thousands of files.
 SEEDED = settings(deadline=None, derandomize=True, database=None, max_examples=15, phases=[Phase.generate])
-NAME = st.text("bdklmnrstaeiou", min_size=3, max_size=9)
-NUMBER = st.integers(0, 9999)
+# Hypothesis mixes the constants of loaded modules into text and integers, so those would depend on the other tests.
+NAME = st.lists(st.sampled_from("bdklmnrstaeiou"), min_size=3, max_size=9).map("".join)
+NUMBER = st.sampled_from(range(10_000))
 SHAPES = "-{}.{} ±{}/{} <{},{} >{}-{} {}*{}*7 {}x{} ~{}.{}% 0x{}{} {}³ {}½ {}.{}µA {}mΩ {}°C ${}.{} 00{}"
 VALUE = st.builds(str.format, st.sampled_from(SHAPES.split()), NUMBER, NUMBER)
 WORD = NAME | VALUE | st.sampled_from("approx. e.g. No. café R&D <Reset> V+ C# I²C a_b_c (max) it's 5\" A4".split())

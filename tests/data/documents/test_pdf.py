@@ -166,3 +166,12 @@ def test_a_damaged_file_is_refused_and_not_read_in_part(path, damage):
 def test_a_blank_file_and_one_of_too_many_pages_are_refused(path, pages, message):
     with pytest.raises(MavexError, match=rf"k\.pdf {message}"):
         read_document(drawn(path, *[lambda _: None] * pages))
+
+
+def test_a_line_that_tops_several_pages_of_the_body_is_kept_where_it_stands_alone(tmp_path):
+    tasks = ("Wipe the lid.", "Rinse the jug.", "Dry the base.")
+    pages = [[Paragraph(f"Unplug it first.<br/>{task}", BODY), PageBreak()] for task in tasks]
+    path = build_pdf(
+        tmp_path / "care.pdf", [*(part for page in pages for part in page), Paragraph("Unplug it first.", BODY)]
+    )
+    assert ("Unplug it first.", "page=4") in facts(path, rewrite=False)

@@ -23,8 +23,13 @@ def running_text(pages: Sequence[tuple[float, Sequence[Text]]]) -> set[Text]:
                         places[key, level, round(phrase.size / 3)][at].append(phrase)
     # A chapter's header runs over its own pages only, and those of left and right pages differ.
     least = 2 if len(pages) <= 4 else 3
-    repeated = {text for found in places.values() if len(found) >= least for same in found.values() for text in same}
-    return {text for height, phrases in pages for text in _outermost(phrases, height, repeated)}
+    running = {phrase for _, phrases in pages for phrase in phrases}
+    # The second round counts only what stood apart: a line of the body may recur, and once be alone on its page.
+    for _ in range(2):
+        groups = ([same for same in found.values() if running.intersection(same)] for found in places.values())
+        repeated = {text for group in groups if len(group) >= least for same in group for text in same}
+        running = {text for height, phrases in pages for text in _outermost(phrases, height, repeated)}
+    return running
 
 
 def _keys(text: str, page: int) -> Iterator[object]:
