@@ -13,7 +13,7 @@ setup: .venv/installed ## Create .venv with the pinned packages
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
-demo: setup ## Train on the starter set, serve it with Triton, and ask a question
+demo: setup ## Make a release of a small catalogue, serve it with Triton, and ask three questions
 	$(BIN)/mavex demo
 
 test: setup ## Run all tests, with the real models and a real Triton

@@ -18,7 +18,7 @@ from mavex.core.records import in_split
 from mavex.release.answerer import Answerer
 from mavex.supervisor.ports import Ports
 from mavex.supervisor.process import running_server
-from mavex.training.features import load_cases
+from mavex.training.features import load_inquiries
 
 QUESTIONS = 100
 
@@ -29,7 +29,7 @@ def main() -> None:
     subject = Subject(parser.parse_args().data)
     home, version = subject.home, subject.version
     answerer, questions = Answerer(subject.folder, version), in_split(subject.questions, "calibration")[:QUESTIONS]
-    offline = answerer.answer(load_cases(home, answerer.release.recipe, questions))
+    offline = answerer.answer(load_inquiries(home, answerer.release.recipe, questions))
     with running_server(home, subject.release, Ports()) as server, Client(server.url, tls=False) as client:
         served = [client.ask(question.photo, question.text) for question in questions]
     same = [one.answer == other.answer for one, other in zip(served, offline, strict=True)]

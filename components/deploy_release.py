@@ -7,6 +7,7 @@ from mavex.components.image import component
 def deploy_release(
     key: str,
     version: str,
+    read: list[int],
     proposed: list[int],
     retrieved: list[int],
     report: Input[Metrics],
@@ -19,12 +20,13 @@ def deploy_release(
     from mavex.components.task import load, save, task
     from mavex.evaluation.drift import Drift
     from mavex.evaluation.gates.verdict import Verdict
-    from mavex.evaluation.report import Report
     from mavex.lifecycle.registry import Registry
+    from mavex.training.evaluate import Reports
     from mavex.training.runs import conclude
 
     with task() as home:
-        counts, verdicts = (int(sum(proposed)), int(sum(retrieved))), [load(quality, Verdict), load(serving, Verdict)]
-        findings = load(report, Report), verdicts, load(drift, list[Drift])
+        counts = int(sum(read)), int(sum(proposed)), int(sum(retrieved))
+        verdicts = [load(quality, Verdict), load(serving, Verdict)]
+        findings = load(report, Reports), verdicts, load(drift, list[Drift])
         save(outcome, ended := conclude(home, Registry(home), key, version, counts, *findings))
         print(*ended.lines(), sep="\n")

@@ -14,6 +14,10 @@ def evaluate_release(questions: Input[Dataset], release: Input[Model], report: O
 
     with task() as home:
         test = in_split(load_questions(questions), "test")
-        figures, _ = evaluate.evaluate_release(home, Path(release.path), test)
+        figures, _ = evaluate.report_on(home, Path(release.path), "test", test)
         save(report, figures)
-        report.log_metric("accuracy", figures.accuracy.mean)
+        if figures.reading:
+            for name, figure in figures.reading.figures.items():
+                report.log_metric(name, figure.score.mean)
+        elif figures.report:
+            report.log_metric("accuracy", figures.report.accuracy.mean)

@@ -9,8 +9,9 @@ def register_release(release: Input[Model], curve: Input[Artifact], report: Inpu
     from pathlib import Path
 
     from mavex.components.task import load, task
-    from mavex.evaluation.report import Report
     from mavex.lifecycle.registry import Registry
+    from mavex.training.evaluate import Reports
 
     with task() as home:
-        return Registry(home).register(Path(release.path), load(curve, list[dict[str, float]]), load(report, Report))
+        epochs, figures = load(curve, list[dict[str, float]]), load(report, Reports)
+        return Registry(home).register(Path(release.path), epochs, figures.report, figures.reading)

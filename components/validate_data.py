@@ -1,23 +1,23 @@
-from kfp.dsl import HTML, Dataset, Input, Output
+from kfp.dsl import HTML, Artifact, Dataset, Output
 
 from mavex.components.image import component
 
 
 @component
-def validate_data(data: str, rows: Input[Dataset], limit: int, questions: Output[Dataset], docs: Output[HTML]) -> None:
-    """Checks all rows, then keeps `limit` of each split; 0 keeps all."""
+def validate_data(
+    data: str, limit: int, questions: Output[Dataset], parts: Output[Artifact], docs: Output[HTML]
+) -> None:
+    """Checks the catalogue and all questions, then keeps `limit` of each split; 0 keeps all."""
     from pathlib import Path
 
-    from mavex.components.task import load, save, task
-    from mavex.data.ingest import cap
-    from mavex.data.location import with_local_photos
-    from mavex.data.table import Row
-    from mavex.data.validation import validate
+    from mavex.components.task import save, task
+    from mavex.data.location import data_folder
     from mavex.training.photos import share_photos
+    from mavex.training.survey import Survey
 
     with task() as home:
-        site = Path(docs.path)
+        site, survey = Path(docs.path), Survey(data_folder(home, data))
         docs.uri += "/index.html"
-        checked = validate(with_local_photos(home, data, load(rows, list[Row])), site)
-        save(questions, kept := cap(checked, limit or None))
+        save(questions, kept := survey.questions(site, limit or None))
+        save(parts, survey.parts)
         share_photos(home, kept)

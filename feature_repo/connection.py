@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from feast import FeatureStore, RepoConfig
+from filelock import FileLock
 
 from mavex.api.errors import MavexError
 from mavex.core.digests import digest
@@ -33,7 +34,14 @@ def open_feast(home: Home, recipe: Recipe) -> FeatureStore:
             database.execute("PRAGMA journal_mode=WAL")  # a server reads while a run writes
         _connect(home, recipe, draft).apply(list(definitions(home.features)))
 
-    return _connect(home, recipe, build_once(_folder(home, recipe), create))
+    store, wanted = (
+        _connect(home, recipe, folder := build_once(_folder(home, recipe), create)),
+        definitions(home.features),
+    )
+    if len(store.list_entities()) + len(store.list_feature_views()) < len(wanted):
+        with FileLock(folder / ".lock"):  # its registry is from before a stage was added
+            store.apply(list(wanted))
+    return store
 
 
 def online_key(recipe: Recipe) -> str:

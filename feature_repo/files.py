@@ -14,7 +14,7 @@ from mavex.core.codec import pack
 from mavex.storage.store import Store
 
 T = TypeVar("T")
-PROPOSAL, KNOWLEDGE, HITS = "proposal", "knowledge", "hits"
+RECOGNITION, READING, PROPOSAL, KNOWLEDGE, HITS = "recognition", "reading", "proposal", "knowledge", "hits"
 SAVE_EVERY_SECONDS = 15
 
 

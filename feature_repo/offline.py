@@ -9,13 +9,13 @@ import pandas as pd
 
 from mavex.api.errors import MavexError
 from mavex.core.codec import unpack
-from mavex.core.records import Knowledge, Proposal
+from mavex.core.records import Knowledge, Proposal, Reading, Recognition
 from mavex.feature_repo.connection import open_feast
-from mavex.feature_repo.files import KNOWLEDGE, PROPOSAL, FeatureFiles
+from mavex.feature_repo.files import KNOWLEDGE, PROPOSAL, READING, RECOGNITION, FeatureFiles
 from mavex.method.recipe import Recipe
 from mavex.storage.home import Home
 
-RESULTS: dict[str, type[Any]] = {PROPOSAL: Proposal, KNOWLEDGE: Knowledge}
+RESULTS: dict[str, type[Any]] = {RECOGNITION: Recognition, READING: Reading, PROPOSAL: Proposal, KNOWLEDGE: Knowledge}
 
 
 def read_results(home: Home, recipe: Recipe, view: str, keys: Sequence[str]) -> list[Any]:

@@ -15,7 +15,6 @@ from mavex.components.fetch_models import fetch_models
 from mavex.components.gate_quality import gate_quality
 from mavex.components.gate_serving import gate_serving
 from mavex.components.index_knowledge import index_knowledge
-from mavex.components.ingest_data import ingest_data
 from mavex.components.plan_shards import plan_shards
 from mavex.components.register_release import register_release
 from mavex.components.report_drift import report_drift
@@ -25,7 +24,7 @@ from mavex.components.validate_data import validate_data
 from mavex.method.stages import STORED_STAGES
 
 # The outcome counts the questions for which each of these was computed.
-COUNTED = {"proposed": "proposal", "retrieved": "knowledge"}
+COUNTED = {"read": "reading", "proposed": "proposal", "retrieved": "knowledge"}
 
 
 def build_pipeline(equip: Callable[[Any], object] = lambda _: None, parallelism: int = 1) -> Any:
@@ -63,8 +62,8 @@ def build_pipeline(equip: Callable[[Any], object] = lambda _: None, parallelism:
     @dsl.pipeline(name="mavex-training")
     def training(data: str, config: str = "{}", limit: int = 0, starter: bool = False) -> None:
         """From a data folder to a release that is registered, gated and, if it may be, live."""
-        checked = run(validate_data, data=data, rows=run(ingest_data, data=data).output, limit=limit)
-        models = run(fetch_models, config=config).after(checked)
+        checked = run(validate_data, data=data, limit=limit)
+        models = run(fetch_models, config=config, parts=checked.outputs["parts"])
         questions, recipe = checked.outputs["questions"], run(index_knowledge, data=data, models=models.output).output
         changes = run(check_for_changes, questions=questions, recipe=recipe, starter=starter).outputs
         with dsl.If(changes["new"] == True, name="something-new"):  # noqa: E712

@@ -95,6 +95,48 @@ components:
       parameters:
         Output:
           parameterType: NUMBER_INTEGER
+  comp-compute-features-3:
+    executorLabel: exec-compute-features-3
+    inputDefinitions:
+      artifacts:
+        questions:
+          artifactType:
+            schemaTitle: system.Dataset
+            schemaVersion: 0.0.1
+        recipe:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+      parameters:
+        shard:
+          parameterType: NUMBER_INTEGER
+        stage:
+          parameterType: STRING
+    outputDefinitions:
+      parameters:
+        Output:
+          parameterType: NUMBER_INTEGER
+  comp-compute-features-4:
+    executorLabel: exec-compute-features-4
+    inputDefinitions:
+      artifacts:
+        questions:
+          artifactType:
+            schemaTitle: system.Dataset
+            schemaVersion: 0.0.1
+        recipe:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+      parameters:
+        shard:
+          parameterType: NUMBER_INTEGER
+        stage:
+          parameterType: STRING
+    outputDefinitions:
+      parameters:
+        Output:
+          parameterType: NUMBER_INTEGER
   comp-condition-3:
     dag:
       tasks:
@@ -156,11 +198,15 @@ components:
                 componentInputParameter: pipelinechannel--check-for-changes-key
               proposed:
                 taskOutputParameter:
-                  outputParameterKey: pipelinechannel--compute-features-Output
+                  outputParameterKey: pipelinechannel--compute-features-3-Output
+                  producerTask: for-loop-2
+              read:
+                taskOutputParameter:
+                  outputParameterKey: pipelinechannel--compute-features-2-Output
                   producerTask: for-loop-2
               retrieved:
                 taskOutputParameter:
-                  outputParameterKey: pipelinechannel--compute-features-2-Output
+                  outputParameterKey: pipelinechannel--compute-features-4-Output
                   producerTask: for-loop-2
               version:
                 taskOutputParameter:
@@ -314,7 +360,7 @@ components:
             parameters:
               computed:
                 taskOutputParameter:
-                  outputParameterKey: pipelinechannel--compute-features-2-Output
+                  outputParameterKey: pipelinechannel--compute-features-4-Output
                   producerTask: for-loop-2
           taskInfo:
             name: train-validator
@@ -471,6 +517,8 @@ components:
           parameterType: STRING
         proposed:
           parameterType: LIST
+        read:
+          parameterType: LIST
         retrieved:
           parameterType: LIST
         version:
@@ -519,6 +567,11 @@ components:
   comp-fetch-models:
     executorLabel: exec-fetch-models
     inputDefinitions:
+      artifacts:
+        parts:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
       parameters:
         config:
           parameterType: STRING
@@ -536,10 +589,14 @@ components:
             valueFromParameter:
               outputParameterKey: Output
               producerSubtask: compute-features-2
-          pipelinechannel--compute-features-Output:
+          pipelinechannel--compute-features-3-Output:
             valueFromParameter:
               outputParameterKey: Output
-              producerSubtask: compute-features
+              producerSubtask: compute-features-3
+          pipelinechannel--compute-features-4-Output:
+            valueFromParameter:
+              outputParameterKey: Output
+              producerSubtask: compute-features-4
       tasks:
         compute-features:
           cachingOptions: {}
@@ -556,15 +613,58 @@ components:
                 componentInputParameter: pipelinechannel--plan-shards-Output-loop-item
               stage:
                 runtimeValue:
-                  constant: Candidates
+                  constant: Recognition
           taskInfo:
-            name: Candidates
+            name: Recognition
         compute-features-2:
           cachingOptions: {}
           componentRef:
             name: comp-compute-features-2
           dependentTasks:
           - compute-features
+          inputs:
+            artifacts:
+              questions:
+                componentInputArtifact: pipelinechannel--validate-data-questions
+              recipe:
+                componentInputArtifact: pipelinechannel--tune-generator-recipe
+            parameters:
+              shard:
+                componentInputParameter: pipelinechannel--plan-shards-Output-loop-item
+              stage:
+                runtimeValue:
+                  constant: Reading
+          taskInfo:
+            name: Reading
+        compute-features-3:
+          cachingOptions: {}
+          componentRef:
+            name: comp-compute-features-3
+          dependentTasks:
+          - compute-features
+          - compute-features-2
+          inputs:
+            artifacts:
+              questions:
+                componentInputArtifact: pipelinechannel--validate-data-questions
+              recipe:
+                componentInputArtifact: pipelinechannel--tune-generator-recipe
+            parameters:
+              shard:
+                componentInputParameter: pipelinechannel--plan-shards-Output-loop-item
+              stage:
+                runtimeValue:
+                  constant: Candidates
+          taskInfo:
+            name: Candidates
+        compute-features-4:
+          cachingOptions: {}
+          componentRef:
+            name: comp-compute-features-4
+          dependentTasks:
+          - compute-features
+          - compute-features-2
+          - compute-features-3
           inputs:
             artifacts:
               questions:
@@ -600,7 +700,9 @@ components:
       parameters:
         pipelinechannel--compute-features-2-Output:
           parameterType: LIST
-        pipelinechannel--compute-features-Output:
+        pipelinechannel--compute-features-3-Output:
+          parameterType: LIST
+        pipelinechannel--compute-features-4-Output:
           parameterType: LIST
   comp-gate-quality:
     executorLabel: exec-gate-quality
@@ -652,18 +754,6 @@ components:
         recipe:
           artifactType:
             schemaTitle: system.Artifact
-            schemaVersion: 0.0.1
-  comp-ingest-data:
-    executorLabel: exec-ingest-data
-    inputDefinitions:
-      parameters:
-        data:
-          parameterType: STRING
-    outputDefinitions:
-      artifacts:
-        rows:
-          artifactType:
-            schemaTitle: system.Dataset
             schemaVersion: 0.0.1
   comp-plan-shards:
     executorLabel: exec-plan-shards
@@ -771,11 +861,6 @@ components:
   comp-validate-data:
     executorLabel: exec-validate-data
     inputDefinitions:
-      artifacts:
-        rows:
-          artifactType:
-            schemaTitle: system.Dataset
-            schemaVersion: 0.0.1
       parameters:
         data:
           parameterType: STRING
@@ -786,6 +871,10 @@ components:
         docs:
           artifactType:
             schemaTitle: system.HTML
+            schemaVersion: 0.0.1
+        parts:
+          artifactType:
+            schemaTitle: system.Artifact
             schemaVersion: 0.0.1
         questions:
           artifactType:
@@ -946,6 +1035,82 @@ deploymentSpec:
           memoryRequest: 8.0
           resourceCpuRequest: '2'
           resourceMemoryRequest: 8G
+    exec-compute-features-3:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - compute_features
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef compute_features(questions: Input[Dataset], recipe: Input[Artifact],\
+          \ stage: str, shard: int) -> int:\n    \"\"\"One stage for one shard, into\
+          \ Feast. Returns how many questions were not there already.\"\"\"\n    from\
+          \ mavex.components.task import load, load_questions, task\n    from mavex.method.recipe\
+          \ import Recipe\n    from mavex.method.stages import STAGES\n    from mavex.training.features\
+          \ import compute_stage, shard_of\n\n    with task() as home:\n        plan,\
+          \ (named,) = load(recipe, Recipe), (one for one in STAGES if one.name ==\
+          \ stage)\n        asked = shard_of(load_questions(questions), shard, plan.config.shards)\n\
+          \        return compute_stage(home, plan, named, asked, f\"{stage} {shard\
+          \ + 1}/{plan.config.shards}\")\n\n"
+        env:
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
+        image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
+    exec-compute-features-4:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - compute_features
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef compute_features(questions: Input[Dataset], recipe: Input[Artifact],\
+          \ stage: str, shard: int) -> int:\n    \"\"\"One stage for one shard, into\
+          \ Feast. Returns how many questions were not there already.\"\"\"\n    from\
+          \ mavex.components.task import load, load_questions, task\n    from mavex.method.recipe\
+          \ import Recipe\n    from mavex.method.stages import STAGES\n    from mavex.training.features\
+          \ import compute_stage, shard_of\n\n    with task() as home:\n        plan,\
+          \ (named,) = load(recipe, Recipe), (one for one in STAGES if one.name ==\
+          \ stage)\n        asked = shard_of(load_questions(questions), shard, plan.config.shards)\n\
+          \        return compute_stage(home, plan, named, asked, f\"{stage} {shard\
+          \ + 1}/{plan.config.shards}\")\n\n"
+        env:
+        - name: MAVEX_TASK_HOMES
+          value: /scratch
+        image: mavex-python:0.1.0
+        resources:
+          cpuRequest: 2.0
+          memoryRequest: 8.0
+          resourceCpuRequest: '2'
+          resourceMemoryRequest: 8G
     exec-deploy-release:
       container:
         args:
@@ -965,19 +1130,19 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef deploy_release(\n    key: str,\n    version: str,\n    proposed:\
-          \ list[int],\n    retrieved: list[int],\n    report: Input[Metrics],\n \
-          \   quality: Input[Artifact],\n    serving: Input[Artifact],\n    drift:\
-          \ Input[Artifact],\n    outcome: Output[Artifact],\n) -> None:\n    \"\"\
-          \"Promotes the release, makes it the challenger or leaves it out, and sums\
-          \ up the run.\"\"\"\n    from mavex.components.task import load, save, task\n\
-          \    from mavex.evaluation.drift import Drift\n    from mavex.evaluation.gates.verdict\
-          \ import Verdict\n    from mavex.evaluation.report import Report\n    from\
-          \ mavex.lifecycle.registry import Registry\n    from mavex.training.runs\
-          \ import conclude\n\n    with task() as home:\n        counts, verdicts\
-          \ = (int(sum(proposed)), int(sum(retrieved))), [load(quality, Verdict),\
-          \ load(serving, Verdict)]\n        findings = load(report, Report), verdicts,\
-          \ load(drift, list[Drift])\n        save(outcome, ended := conclude(home,\
+          \ *\n\ndef deploy_release(\n    key: str,\n    version: str,\n    read:\
+          \ list[int],\n    proposed: list[int],\n    retrieved: list[int],\n    report:\
+          \ Input[Metrics],\n    quality: Input[Artifact],\n    serving: Input[Artifact],\n\
+          \    drift: Input[Artifact],\n    outcome: Output[Artifact],\n) -> None:\n\
+          \    \"\"\"Promotes the release, makes it the challenger or leaves it out,\
+          \ and sums up the run.\"\"\"\n    from mavex.components.task import load,\
+          \ save, task\n    from mavex.evaluation.drift import Drift\n    from mavex.evaluation.gates.verdict\
+          \ import Verdict\n    from mavex.lifecycle.registry import Registry\n  \
+          \  from mavex.training.evaluate import Reports\n    from mavex.training.runs\
+          \ import conclude\n\n    with task() as home:\n        counts = int(sum(read)),\
+          \ int(sum(proposed)), int(sum(retrieved))\n        verdicts = [load(quality,\
+          \ Verdict), load(serving, Verdict)]\n        findings = load(report, Reports),\
+          \ verdicts, load(drift, list[Drift])\n        save(outcome, ended := conclude(home,\
           \ Registry(home), key, version, counts, *findings))\n        print(*ended.lines(),\
           \ sep=\"\\n\")\n\n"
         env:
@@ -1049,9 +1214,12 @@ deploymentSpec:
           \n    from mavex.components.task import load_questions, save, task\n   \
           \ from mavex.core.records import in_split\n    from mavex.training import\
           \ evaluate\n\n    with task() as home:\n        test = in_split(load_questions(questions),\
-          \ \"test\")\n        figures, _ = evaluate.evaluate_release(home, Path(release.path),\
-          \ test)\n        save(report, figures)\n        report.log_metric(\"accuracy\"\
-          , figures.accuracy.mean)\n\n"
+          \ \"test\")\n        figures, _ = evaluate.report_on(home, Path(release.path),\
+          \ \"test\", test)\n        save(report, figures)\n        if figures.reading:\n\
+          \            for name, figure in figures.reading.figures.items():\n    \
+          \            report.log_metric(name, figure.score.mean)\n        elif figures.report:\n\
+          \            report.log_metric(\"accuracy\", figures.report.accuracy.mean)\n\
+          \n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -1080,12 +1248,13 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef fetch_models(config: str, recipe: Output[Artifact]) -> None:\n\
-          \    \"\"\"Stores the pretrained models that the config, which is JSON,\
-          \ names.\"\"\"\n    import msgspec\n\n    from mavex.components.task import\
-          \ save, task\n    from mavex.method.config import Config\n    from mavex.training\
+          \ *\n\ndef fetch_models(config: str, parts: Input[Artifact], recipe: Output[Artifact])\
+          \ -> None:\n    \"\"\"Stores the pretrained models that the config, which\
+          \ is JSON, names for the release's parts.\"\"\"\n    import msgspec\n\n\
+          \    from mavex.components.task import load, save, task\n    from mavex.method.config\
+          \ import Config\n    from mavex.method.recipe import Parts\n    from mavex.training\
           \ import prepare\n\n    with task() as home:\n        save(recipe, prepare.fetch_models(home,\
-          \ msgspec.json.decode(config, type=Config)))\n\n"
+          \ msgspec.json.decode(config, type=Config), load(parts, Parts)))\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -1202,39 +1371,6 @@ deploymentSpec:
           memoryRequest: 8.0
           resourceCpuRequest: '2'
           resourceMemoryRequest: 8G
-    exec-ingest-data:
-      container:
-        args:
-        - --executor_input
-        - '{{$}}'
-        - --function_to_execute
-        - ingest_data
-        command:
-        - sh
-        - -ec
-        - 'program_path=$(mktemp -d)
-
-
-          printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-          '
-        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef ingest_data(data: str, rows: Output[Dataset]) -> None:\n    \"\
-          \"\"Reads the data folder's questions.\"\"\"\n    from mavex.components.task\
-          \ import save, task\n    from mavex.data.ingest import read_rows\n    from\
-          \ mavex.data.location import data_folder\n\n    with task() as home:\n \
-          \       save(rows, read_rows(data_folder(home, data)))\n\n"
-        env:
-        - name: MAVEX_TASK_HOMES
-          value: /scratch
-        image: mavex-python:0.1.0
-        resources:
-          cpuRequest: 2.0
-          memoryRequest: 8.0
-          resourceCpuRequest: '2'
-          resourceMemoryRequest: 8G
     exec-plan-shards:
       container:
         args:
@@ -1289,10 +1425,11 @@ deploymentSpec:
           \ *\n\ndef register_release(release: Input[Model], curve: Input[Artifact],\
           \ report: Input[Metrics]) -> str:\n    \"\"\"Logs the run to MLflow and\
           \ returns the release's version.\"\"\"\n    from pathlib import Path\n\n\
-          \    from mavex.components.task import load, task\n    from mavex.evaluation.report\
-          \ import Report\n    from mavex.lifecycle.registry import Registry\n\n \
-          \   with task() as home:\n        return Registry(home).register(Path(release.path),\
-          \ load(curve, list[dict[str, float]]), load(report, Report))\n\n"
+          \    from mavex.components.task import load, task\n    from mavex.lifecycle.registry\
+          \ import Registry\n    from mavex.training.evaluate import Reports\n\n \
+          \   with task() as home:\n        epochs, figures = load(curve, list[dict[str,\
+          \ float]]), load(report, Reports)\n        return Registry(home).register(Path(release.path),\
+          \ epochs, figures.report, figures.reading)\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -1466,17 +1603,16 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef validate_data(data: str, rows: Input[Dataset], limit: int, questions:\
-          \ Output[Dataset], docs: Output[HTML]) -> None:\n    \"\"\"Checks all rows,\
-          \ then keeps `limit` of each split; 0 keeps all.\"\"\"\n    from pathlib\
-          \ import Path\n\n    from mavex.components.task import load, save, task\n\
-          \    from mavex.data.ingest import cap\n    from mavex.data.location import\
-          \ with_local_photos\n    from mavex.data.table import Row\n    from mavex.data.validation\
-          \ import validate\n    from mavex.training.photos import share_photos\n\n\
-          \    with task() as home:\n        site = Path(docs.path)\n        docs.uri\
-          \ += \"/index.html\"\n        checked = validate(with_local_photos(home,\
-          \ data, load(rows, list[Row])), site)\n        save(questions, kept := cap(checked,\
-          \ limit or None))\n        share_photos(home, kept)\n\n"
+          \ *\n\ndef validate_data(\n    data: str, limit: int, questions: Output[Dataset],\
+          \ parts: Output[Artifact], docs: Output[HTML]\n) -> None:\n    \"\"\"Checks\
+          \ the catalogue and all questions, then keeps `limit` of each split; 0 keeps\
+          \ all.\"\"\"\n    from pathlib import Path\n\n    from mavex.components.task\
+          \ import save, task\n    from mavex.data.location import data_folder\n \
+          \   from mavex.training.photos import share_photos\n    from mavex.training.survey\
+          \ import Survey\n\n    with task() as home:\n        site, survey = Path(docs.path),\
+          \ Survey(data_folder(home, data))\n        docs.uri += \"/index.html\"\n\
+          \        save(questions, kept := survey.questions(site, limit or None))\n\
+          \        save(parts, survey.parts)\n        share_photos(home, kept)\n\n"
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
@@ -1552,6 +1688,11 @@ root:
         dependentTasks:
         - validate-data
         inputs:
+          artifacts:
+            parts:
+              taskOutputArtifact:
+                outputArtifactKey: parts
+                producerTask: validate-data
           parameters:
             config:
               componentInputParameter: config
@@ -1574,28 +1715,11 @@ root:
               componentInputParameter: data
         taskInfo:
           name: index-knowledge
-      ingest-data:
-        cachingOptions: {}
-        componentRef:
-          name: comp-ingest-data
-        inputs:
-          parameters:
-            data:
-              componentInputParameter: data
-        taskInfo:
-          name: ingest-data
       validate-data:
         cachingOptions: {}
         componentRef:
           name: comp-validate-data
-        dependentTasks:
-        - ingest-data
         inputs:
-          artifacts:
-            rows:
-              taskOutputArtifact:
-                outputArtifactKey: rows
-                producerTask: ingest-data
           parameters:
             data:
               componentInputParameter: data
@@ -1762,6 +1886,96 @@ platforms:
             runAsNonRoot: true
             runAsUser: '10001'
         exec-compute-features-2:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-compute-features-3:
+          configMapAsEnv:
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: MAVEX_STORE
+              envVar: MAVEX_STORE
+            - configMapKey: MAVEX_MLFLOW
+              envVar: MAVEX_MLFLOW
+            - configMapKey: MAVEX_REDIS
+              envVar: MAVEX_REDIS
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: AWS_ENDPOINT_URL
+            - configMapKey: AWS_REGION
+              envVar: AWS_REGION
+            optional: false
+          emptyDirMounts:
+          - mountPath: /scratch
+            volumeName: scratch
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shm
+          podMetadata:
+            labels:
+              mavex/role: task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_REDIS_PASSWORD
+              secretKey: MAVEX_REDIS_PASSWORD
+            optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-compute-features-4:
           configMapAsEnv:
           - configMapName: mavex
             configMapNameParameter:
@@ -2077,51 +2291,6 @@ platforms:
             runAsNonRoot: true
             runAsUser: '10001'
         exec-index-knowledge:
-          configMapAsEnv:
-          - configMapName: mavex
-            configMapNameParameter:
-              runtimeValue:
-                constant: mavex
-            keyToEnv:
-            - configMapKey: MAVEX_STORE
-              envVar: MAVEX_STORE
-            - configMapKey: MAVEX_MLFLOW
-              envVar: MAVEX_MLFLOW
-            - configMapKey: MAVEX_REDIS
-              envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
-            - configMapKey: AWS_REGION
-              envVar: AWS_REGION
-            optional: false
-          emptyDirMounts:
-          - mountPath: /scratch
-            volumeName: scratch
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 1Gi
-            volumeName: shm
-          podMetadata:
-            labels:
-              mavex/role: task
-          secretAsEnv:
-          - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
-            - envVar: MAVEX_REDIS_PASSWORD
-              secretKey: MAVEX_REDIS_PASSWORD
-            optional: false
-            secretName: mavex
-            secretNameParameter:
-              runtimeValue:
-                constant: mavex
-          securityContext:
-            runAsGroup: '10001'
-            runAsNonRoot: true
-            runAsUser: '10001'
-        exec-ingest-data:
           configMapAsEnv:
           - configMapName: mavex
             configMapNameParameter:

@@ -11,12 +11,12 @@ import triton_python_backend_utils as backend
 
 from mavex.api.answers import Answer
 from mavex.api.errors import InvalidInputError, TimedOutError, UnavailableError
-from mavex.api.limits import parse_candidates, parse_question
+from mavex.api.limits import parse_candidates, parse_item, parse_question
 from mavex.core.codec import pack, unpack
 from mavex.core.heap import trim_now_and_then
-from mavex.core.records import Case
 from mavex.evaluation.observations import observe
-from mavex.method.stages import STAGES, Inquiry, Resources, run_stages
+from mavex.method.inquiry import Inquiry
+from mavex.method.stages import STAGES, Resources, run_stages
 from mavex.release.manifest import read_release
 from mavex.storage.home import Home
 from mavex.supervisor.channel import RELEASE, TRIAL, seconds_waited, send_observation
@@ -25,7 +25,7 @@ from mavex.supervisor.channel import RELEASE, TRIAL, seconds_waited, send_observ
 CODES = {InvalidInputError: "INVALID_ARG", TimedOutError: "UNAVAILABLE", UnavailableError: "CANCELLED"}
 OUTPUTS: dict[str, Callable[[Any], bytes | float]] = {
     "NEXT": lambda inquiry: pack(msgspec.structs.replace(inquiry, photo=b"")),
-    "CANDIDATES": lambda inquiry: msgspec.json.encode([one.text for one in inquiry.proposal.candidates]),
+    "CANDIDATES": lambda inquiry: msgspec.json.encode(inquiry.candidates),
     "ANSWER": lambda inquiry: inquiry.answer.answer.encode(),
     "CONFIDENCE": lambda inquiry: inquiry.answer.confidence,
     "DETAILS": lambda inquiry: msgspec.json.encode(inquiry.answer),
@@ -39,11 +39,13 @@ class TritonPythonModel:
         self._folder = Path(arguments["model_repository"], "1", RELEASE)
         self._home, self._recipe = Home.from_environment(), read_release(self._folder).recipe
         resources = Resources(self._home, self._recipe, self._open_hits, self._open_answerer)
-        self._runs = {stage: stage.load(resources) for stage in STAGES if stage.member == member}
+        self._runs = {
+            stage: stage.load(resources) for stage in STAGES if stage.member == member and stage.is_in(self._recipe)
+        }
 
     def execute(self, requests: list[Any]) -> list[Any]:
         try:
-            batch = run_stages(list(map(_read, requests)), self._runs.__getitem__, list(self._runs))
+            batch = run_stages(self._recipe, list(map(_read, requests)), self._runs.__getitem__, list(self._runs))
         except tuple(CODES) as error:
             if len(requests) > 1:
                 return [self.execute([request])[0] for request in requests]
@@ -53,7 +55,7 @@ class TritonPythonModel:
 
     def _respond(self, request: Any, inquiry: Inquiry) -> Any:
         if inquiry.answer and request.request_id() != TRIAL:
-            send_observation(observe(inquiry.question, inquiry.answer, self._recipe.snapshot))
+            send_observation(observe(inquiry.question, inquiry.answer, self._recipe.sources), inquiry.answer.doubt)
         tensors = []
         for name in request.requested_output_names():
             value = self._version.encode() if name == "RELEASE" else OUTPUTS[name](inquiry)
@@ -67,12 +69,13 @@ class TritonPythonModel:
 
         return OnlineHits(self._home, self._recipe, materialise=False)
 
-    def _open_answerer(self) -> Callable[[Sequence[Case]], list[Answer]]:
-        import torch
-
+    def _open_answerer(self) -> Callable[[Sequence[Inquiry]], list[Answer]]:
         from mavex.release.answerer import Answerer
 
-        torch.set_num_threads(1)  # the validator is tiny, and idle threads would spin on the other members' cores
+        if self._recipe.parts.validator:
+            import torch
+
+            torch.set_num_threads(1)  # the validator is tiny, and idle threads would spin on the other members' cores
         return Answerer(self._folder, self._version).answer
 
 
@@ -86,4 +89,6 @@ def _read(request: Any) -> Inquiry:
     if 0 < request.timeout() / 1e6 < waited:
         raise TimedOutError("Request timeout expired")  # as Triton's own queues say it
     given = parse_candidates(tensors["GIVEN"]) if "GIVEN" in tensors else []
-    return Inquiry(parse_question(tensors["QUESTION"]), tensors["IMAGE"], tuple(given))
+    return Inquiry(
+        parse_question(tensors["QUESTION"]), tensors["IMAGE"], tuple(given), parse_item(tensors.get("ITEM", b""))
+    )

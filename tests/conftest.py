@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from small_models import CONFIG
+from starter_set import starter_folder
 
-from mavex.data.starter import starter_folder
-from mavex.method.config import Config
 from mavex.models.engine import choose_engine
 from mavex.models.pretrained import Models, fetch
 from mavex.models.settings import InferenceSettings
@@ -42,7 +42,7 @@ def new_home(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def models(new_home):
-    home, names = new_home(), Config().models
+    home, names = new_home(), CONFIG.models
     return Models(home, {role: fetch(home, role, getattr(names, role)) for role in names.__struct_fields__})
 
 

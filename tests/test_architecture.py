@@ -59,7 +59,7 @@ def test_compiled_tasks_share_no_disk_and_take_their_keys_from_a_secret():
 
 @pytest.mark.parametrize(
     ("name", "line"),
-    [("mavex", MEMBERS), ("answer_validator", MEMBERS), ("candidate_generator", (MEMBERS[0], STAMP))],
+    [("mavex", MEMBERS), ("answer_validator", MEMBERS), ("candidate_generator", ("read", "propose", STAMP))],
 )
 def test_an_ensemble_is_a_line_of_members_in_the_stages_order(name, line):
     steps = ensemble_config(name, {member: member for member in (*MEMBERS, STAMP)}).ensemble_scheduling.step

@@ -8,8 +8,7 @@ import pytest
 from commands import mavex
 
 from mavex.api.errors import MavexError
-from mavex.data.ingest import read_rows
-from mavex.data.location import data_folder, with_local_photos
+from mavex.data.location import data_folder
 from mavex.storage.home import Home
 
 
@@ -42,15 +41,6 @@ def test_the_copy_follows_the_bucket_and_fetches_only_what_changed(services, sta
     del expected["image-pool/text.png"]
     assert content(data_folder(home, f"{url}/")) == expected
     assert [name for name in expected if (folder / name).stat().st_mtime_ns != before[name]] == [edges]
-
-
-def test_another_home_gets_only_the_rows_photos(prefix, tmp_path):
-    url = f"s3://mavex/{prefix}"
-    rows = read_rows(first := data_folder(Home(tmp_path / "first"), url))[:1]
-    (row,) = with_local_photos(Home(tmp_path / "second"), url, rows)
-    name = "okvqa/images/val2014/COCO_val2014_000000000007.jpg"
-    assert content(tmp_path / "second" / "cache" / first.name) == {name: (first / name).read_bytes()}
-    assert row.photo == str(tmp_path / "second" / "cache" / first.name / name)
 
 
 def test_check_takes_a_url_and_mistaken_ones_are_named(prefix, tmp_path):

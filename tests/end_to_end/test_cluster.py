@@ -20,12 +20,12 @@ from commands import mavex, start
 from msgspec.structs import replace
 from prometheus_client.parser import text_string_to_metric_families
 from releases import register_variant
+from starter_set import starter_folder
 from tritonclient.utils import InferenceServerException
 from waiting import until
 
 from mavex import Client, MavexError, Tls, UnavailableError
 from mavex.core.sample_photos import starter_photo
-from mavex.data.starter import starter_folder
 from mavex.evaluation.drift import profile_path
 from mavex.lifecycle.download import fetch_release
 from mavex.lifecycle.reconciler import Reconciler
@@ -146,7 +146,7 @@ def new_release(site, confident=False, candidates=5, weights=None):
 
 def go_live(site, server, version):
     promote(site, version)
-    until(lambda: metrics(server).get(("mavex_live_release", version)) and len(members(server)) == 4)
+    until(lambda: metrics(server).get(("mavex_live_release", version)) and len(members(server)) == 5)
 
 
 def members(server):

@@ -1,6 +1,5 @@
 """Installs as users do, outside the checkout."""
 
-import json
 import os
 import shutil
 import site
@@ -11,6 +10,7 @@ import venv
 from pathlib import Path
 
 import pytest
+from small_models import write_config
 from stand_in import serving
 
 from mavex.core.sample_photos import starter_photo
@@ -67,13 +67,16 @@ def test_the_wheel_and_a_git_url_install_the_same_files_which_run_the_demo(repos
     home.cache.unlink()
     home.cache.mkdir()
     (home.cache / "openvino").symlink_to(converted)
-    said = run(tmp_path / "wheel/bin/mavex", "demo", "--json", cwd=tmp_path, MAVEX_HOME=str(home.root))
-    assert json.loads(said)["answer"] == "meow"
+    config = write_config(tmp_path, candidates={"extra_generators": []})
+    said = run(tmp_path / "wheel/bin/mavex", "demo", "--config", config, cwd=tmp_path, MAVEX_HOME=str(home.root))
+    assert "\n14.5 litres  (" in said
+    assert "manual.pdf#page=2>" in said
+    assert "(unknown_item)" in said
 
 
 def test_a_gpus_networks_can_be_imported_under_tritons_numpy(new_home):
-    script = "import numpy; from mavex.models.networks import blip, minilm, owlvit, siglip, smolvlm; "
-    script += "print(numpy.__version__)"
+    script = "import numpy; from mavex.models.networks import blip, dino, minilm, owlvit, pairs, siglip, t5; "
+    script += "from mavex.models.networks import smolvlm; print(numpy.__version__)"
     assert run(fetch_runtime(new_home()).folder / "bin/python", "-c", script).startswith("1.")
 
 

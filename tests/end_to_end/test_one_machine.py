@@ -20,6 +20,7 @@ import tritonclient.grpc as triton
 from commands import mavex, start
 from mlflow import MlflowClient
 from PIL import Image
+from starter_set import starter_folder
 from tritonclient.utils import InferenceServerException
 from wire import http_request, post
 
@@ -28,7 +29,6 @@ from mavex.api.client import to_inputs
 from mavex.api.limits import MAX_PHOTO_BYTES
 from mavex.core.sample_photos import starter_photo
 from mavex.data.ingest import read_rows
-from mavex.data.starter import starter_folder
 from mavex.data.validation import validate
 from mavex.feature_repo.online import OnlineHits
 from mavex.method.retrieval.bertscore import SentenceEncoder
@@ -38,7 +38,7 @@ from mavex.models.pretrained import Models
 from mavex.release.answerer import Answerer
 from mavex.release.copies import release_folder
 from mavex.release.deployment import current
-from mavex.training.features import load_cases
+from mavex.training.features import load_inquiries
 
 CAT, QUESTION = starter_photo("chelsea.png"), "What sound does this pet make?"
 
@@ -149,7 +149,7 @@ def test_a_new_question_gets_an_answer_with_evidence_from_every_source(home, url
 def test_served_answers_equal_offline_ones_from_the_online_store_and_from_the_index(home, client, tmp_path):
     questions = validate(read_rows(starter_folder(home)), tmp_path)[::3]
     answerer = Answerer(release_folder(home, current(home).live), "1")
-    offline = answerer.answer(load_cases(home, answerer.release.recipe, questions))
+    offline = answerer.answer(load_inquiries(home, answerer.release.recipe, questions))
 
     def check():
         for question, expected in zip(questions, offline, strict=True):

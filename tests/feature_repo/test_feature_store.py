@@ -100,4 +100,4 @@ def test_40_000_keys_can_be_read_at_once(tmp_path):
 def test_tasks_that_open_the_store_at_once_all_find_every_view(tmp_path):
     with ThreadPoolExecutor(3) as tasks:
         stores = list(tasks.map(open_feast, [Home(tmp_path)] * 3, [RECIPE] * 3))
-    assert [len(store.list_feature_views()) for store in stores] == [3] * 3
+    assert [len(store.list_feature_views()) for store in stores] == [5] * 3

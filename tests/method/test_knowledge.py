@@ -58,11 +58,13 @@ def test_the_full_dumps_other_kinds_of_edge_are_worded_or_left_out(tmp_path):
         ("/r/FormOf", "/c/en/cats", "/c/en/cat"),
         ("/r/ExternalURL", "/c/en/cat", "http://example.org/cat"),
         ("/r/Synonym", "/c/fr/chat", "/c/en/cat"),
+        ("/r/RelatedTo", "/c/en/cat/n", "/c/en/cat"),
+        ("/r/CapableOf", "/c/en/1", "/c/en/equal_1"),
     ]
     details = '{"dataset": "/d/a", "surfaceText": "[[a]] is \\"b", "weight": 1}'
     (path := tmp_path / "a.csv").write_text("".join("\t".join(("/a/[]", *edge, details)) + "\n" for edge in edges))
     said = [[fact.text for fact in facts] for facts in ConceptNet().read(path, 0)]
-    assert said == [["france has the capital paris."], [], [], []]
+    assert said == [["france has the capital paris."], [], [], [], [], []]
 
 
 def test_a_folder_of_images_needs_no_listing(tmp_path):

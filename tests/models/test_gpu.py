@@ -11,6 +11,7 @@ from mavex.core.workers import map_on
 from mavex.method.candidates.proposer import GENERATORS, Proposer
 from mavex.method.candidates.settings import CandidateSettings, TuningSettings
 from mavex.method.candidates.tuning import Lesson, lesson_loss, tune
+from mavex.method.catalogue.networks import NAMER_TEXT
 from mavex.method.knowledge import image_pool
 from mavex.method.retrieval.bertscore import MINILM
 from mavex.method.validator import training
@@ -20,6 +21,7 @@ from mavex.models.engine import Network, choose_device, choose_engine
 from mavex.models.networks.blip import BlipDecoder
 from mavex.models.settings import InferenceSettings
 from mavex.models.torch_engine import TorchEngine
+from mavex.training.prepare import CATALOGUE_NETWORKS
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
@@ -27,6 +29,7 @@ NETWORKS = [
     *(network for generator in GENERATORS.values() for network in generator.networks),
     *(Network("owlvit", name) for name in ("OwlVitVision", "OwlVitText")),
     *(image_pool.VISION, image_pool.TEXT, MINILM),
+    *(*CATALOGUE_NETWORKS, NAMER_TEXT),
 ]
 ASKED = [("coffee.png", "What drink is in this cup?"), ("chelsea.png", "What sound does this animal make at night?")]
 ANSWERS = ["espresso", "hot chocolate with milk", "meow"]

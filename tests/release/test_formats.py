@@ -13,12 +13,14 @@ from mavex.evaluation import drift
 from mavex.evaluation.gates import verdict
 from mavex.evaluation.observations import Observation
 from mavex.lifecycle import replicas, request_log
+from mavex.method.catalogue import listing
 from mavex.release import deployment, manifest
 from mavex.release.manifest import MANIFEST, WEIGHTS, read_release
 from mavex.release.migrations import MIGRATIONS
 
 RECORDS = {
     manifest.Release: manifest.FORMAT,
+    listing.Listing: listing.FORMAT,
     deployment.Deployment: deployment.FORMAT,
     verdict.Verdict: verdict.FORMAT,
     drift.Profile: drift.FORMAT,
@@ -26,7 +28,8 @@ RECORDS = {
     Observation: request_log.FORMAT,
 }
 SHAPES = {
-    ("Release", 3): "eeec9eb5",
+    ("Release", 4): "50dd1210",
+    ("Listing", 1): "16a85ab8",
     ("Deployment", 2): "aade553b",
     ("Verdict", 1): "ba4d4f4a",
     ("Profile", 1): "e74b0bfc",

@@ -1,10 +1,19 @@
 """What callers get back. As JSON, an `Answer` is the `DETAILS` tensor."""
 
+from typing import Literal, TypeAlias
+
 from msgspec import Struct
+
+Doubt: TypeAlias = Literal["unknown_item", "not_in_documents", "unsure"]
+DOUBTS: dict[Doubt, str] = {
+    "unknown_item": "the item was not recognised",
+    "not_in_documents": "the documents do not seem to say",
+    "unsure": "the evidence is not clear enough",
+}
 
 
 class Evidence(Struct, frozen=True):
-    """A sentence, region or pool image that the validator read. `score` is its retrieval score."""
+    """A passage, region or pool image that the validator read. `score` is its retrieval score."""
 
     source: str
     text: str
@@ -13,9 +22,9 @@ class Evidence(Struct, frozen=True):
 
 
 class ScoredCandidate(Struct, frozen=True):
-    """`support` is J(a, a), or 0 without evidence. `probability` is the candidate's share among the candidates.
+    """`support` says how far its evidence bears it out, from 0 to 1. `probability` is its share among the candidates.
 
-    `origin` says who proposed it: a generator from the `photo`, one from the `documents`, or the `caller`.
+    `origin` says who proposed it: a model that saw the `photo`, one that read the `documents`, or the `caller`.
     """
 
     answer: str
@@ -26,10 +35,18 @@ class ScoredCandidate(Struct, frozen=True):
     origin: str = "photo"
 
 
-class Answer(Struct, frozen=True):
-    """`confidence` estimates the answer's VQA accuracy. `question_evidence` was read for all candidates alike.
+class Item(Struct, frozen=True):
+    """An item of the catalogue. `confidence` is the chance that the photo shows it."""
 
-    `absent_sources` are those that the release has no knowledge of, and so gave no evidence.
+    name: str
+    confidence: float
+
+
+class Answer(Struct, frozen=True):
+    """`confidence` estimates the answer's accuracy. `question_evidence` was read for all candidates alike.
+
+    `absent_sources` are those that the release has no knowledge of, and so gave no evidence. `doubt` says why an
+    answer is not `confident`. `items` are the likeliest items, and `item` is the first unless none was recognised.
     """
 
     answer: str
@@ -39,3 +56,6 @@ class Answer(Struct, frozen=True):
     candidates: tuple[ScoredCandidate, ...]
     question_evidence: tuple[Evidence, ...]
     absent_sources: tuple[str, ...] = ()
+    doubt: Doubt | None = None
+    item: Item | None = None
+    items: tuple[Item, ...] = ()

@@ -20,7 +20,7 @@ from tritonclient.utils import InferenceServerException
 from mavex.api.address import DEFAULT_URL
 from mavex.api.answers import Answer
 from mavex.api.errors import InvalidInputError, MavexError, OverloadedError, TimedOutError, UnavailableError
-from mavex.api.limits import TIMEOUT_SECONDS, check_photo_size, clean_candidates, clean_question, read_photo
+from mavex.api.limits import TIMEOUT_SECONDS, check_photo_size, clean_candidates, clean_item, clean_question, read_photo
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -58,6 +58,8 @@ class Connection(triton.InferenceServerClient):  # type: ignore[misc]
 class Client:
     """A photo is a path, the bytes of an encoded file, or a PIL image. Threads may share a client.
 
+    `item` is the name of the catalogue's item, for a caller who knows it.
+
     `tls` defaults to MAVEX_TLS_CA, MAVEX_TLS_CERTIFICATE and MAVEX_TLS_KEY. Without those, or if it is False, the
     connection is not encrypted.
     """
@@ -68,15 +70,17 @@ class Client:
         self._url, self._timeout = url, timeout
         self._triton = Connection(_address(url), creds=_credentials(tls), channel_args=_CHANNEL)
 
-    def ask(self, photo: PhotoSource, question: str) -> Answer:
-        return _answer(self._infer("mavex", photo, question))
+    def ask(self, photo: PhotoSource, question: str, *, item: str | None = None) -> Answer:
+        return _answer(self._infer("mavex", photo, question, item=item))
 
-    def validate(self, photo: PhotoSource, question: str, candidates: Sequence[str]) -> Answer:
+    def validate(
+        self, photo: PhotoSource, question: str, candidates: Sequence[str], *, item: str | None = None
+    ) -> Answer:
         """Choose among `candidates`, which may come from any model."""
-        return _answer(self._infer("answer_validator", photo, question, clean_candidates(candidates)))
+        return _answer(self._infer("answer_validator", photo, question, clean_candidates(candidates), item))
 
     def propose(self, photo: PhotoSource, question: str) -> list[str]:
-        """The generators' candidates, best first and not validated."""
+        """The readers' or the generators' candidates, best first and not validated."""
         return _candidates(self._infer("candidate_generator", photo, question))
 
     def close(self) -> None:
@@ -88,9 +92,13 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _infer(self, ensemble: str, photo: PhotoSource, question: str, candidates: Sequence[str] = ()) -> Any:
+    def _infer(
+        self, ensemble: str, photo: PhotoSource, question: str, candidates: Sequence[str] = (), item: str | None = None
+    ) -> Any:
         with _typed_errors(self._url):
-            return self._triton.infer(ensemble, to_inputs(photo, question, candidates), **_timeouts(self._timeout))
+            return self._triton.infer(
+                ensemble, to_inputs(photo, question, candidates, item), **_timeouts(self._timeout)
+            )
 
 
 class AsyncClient:
@@ -102,11 +110,13 @@ class AsyncClient:
         self._url, self._timeout, self._credentials = _address(url), timeout, _credentials(tls)
         self._connections: dict[asyncio.AbstractEventLoop, Any] = {}
 
-    async def ask(self, photo: PhotoSource, question: str) -> Answer:
-        return _answer(await self._infer("mavex", photo, question))
+    async def ask(self, photo: PhotoSource, question: str, *, item: str | None = None) -> Answer:
+        return _answer(await self._infer("mavex", photo, question, item=item))
 
-    async def validate(self, photo: PhotoSource, question: str, candidates: Sequence[str]) -> Answer:
-        return _answer(await self._infer("answer_validator", photo, question, clean_candidates(candidates)))
+    async def validate(
+        self, photo: PhotoSource, question: str, candidates: Sequence[str], *, item: str | None = None
+    ) -> Answer:
+        return _answer(await self._infer("answer_validator", photo, question, clean_candidates(candidates), item))
 
     async def propose(self, photo: PhotoSource, question: str) -> list[str]:
         return _candidates(await self._infer("candidate_generator", photo, question))
@@ -122,8 +132,10 @@ class AsyncClient:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def _infer(self, ensemble: str, photo: PhotoSource, question: str, candidates: Sequence[str] = ()) -> Any:
-        inputs = await asyncio.to_thread(to_inputs, photo, question, candidates)
+    async def _infer(
+        self, ensemble: str, photo: PhotoSource, question: str, candidates: Sequence[str] = (), item: str | None = None
+    ) -> Any:
+        inputs = await asyncio.to_thread(to_inputs, photo, question, candidates, item)
         with _typed_errors(self._url):
             return await self._connect().infer(ensemble, inputs, **_timeouts(self._timeout))
 
@@ -169,10 +181,12 @@ def _read_pem(path: str | PathLike[str]) -> bytes:
     return content
 
 
-def to_inputs(photo: PhotoSource, question: str, candidates: Sequence[str] = ()) -> list[Any]:
+def to_inputs(photo: PhotoSource, question: str, candidates: Sequence[str] = (), item: str | None = None) -> list[Any]:
     values = {"QUESTION": clean_question(question).encode(), "IMAGE": _read(photo)}
     if candidates:
         values["CANDIDATES"] = msgspec.json.encode(candidates)
+    if named := clean_item(item):
+        values["ITEM"] = named.encode()
     # Object arrays: fixed-width bytes would lose a photo's trailing zeros.
     return [
         triton.InferInput(name, [1, 1], "BYTES").set_data_from_numpy(np.array([[value]], object))

@@ -17,9 +17,10 @@ MAX_PHOTO_SIDE = 65_535
 MAX_QUESTION_CHARACTERS = 1000
 MAX_CANDIDATES = 20
 MAX_CANDIDATE_CHARACTERS = 100
+MAX_ITEM_CHARACTERS = 1000
 # No question or list within the limits is longer, even with every character escaped.
 MAX_TEXT_BYTES = 32 * 2**10
-# A whole message: the three fields, and as much again as the texts for the protocol's own.
+# A whole message: the four fields, and as much again as one text for the protocol's own.
 MAX_REQUEST_BYTES = MAX_PHOTO_BYTES + 4 * MAX_TEXT_BYTES
 
 
@@ -31,8 +32,9 @@ def check_photo_size(size: int) -> None:
 def check_size(tensor: str, size: int) -> None:
     if tensor == "IMAGE":
         check_photo_size(size)
-    elif tensor == "QUESTION" and size > MAX_TEXT_BYTES:
-        raise InvalidInputError(f"the question has {size:,} bytes; the limit is {MAX_QUESTION_CHARACTERS:,} characters")
+    elif tensor in ("QUESTION", "ITEM") and size > MAX_TEXT_BYTES:
+        limit = f"{MAX_ITEM_CHARACTERS if tensor == 'ITEM' else MAX_QUESTION_CHARACTERS:,} characters"
+        raise InvalidInputError(f"the {tensor.lower()} has {size:,} bytes; the limit is {limit}")
     elif tensor == "CANDIDATES" and size > MAX_TEXT_BYTES:
         limit = f"{MAX_CANDIDATES} of {MAX_CANDIDATE_CHARACTERS} characters"
         raise InvalidInputError(f"the candidates have {size:,} bytes; the limit is {limit}")
@@ -70,6 +72,17 @@ def clean_candidates(texts: Sequence[str]) -> list[str]:
     if not 1 <= len(texts) <= MAX_CANDIDATES:
         raise InvalidInputError(f"there are {len(texts)} candidates; give 1 to {MAX_CANDIDATES}")
     return [_clean(text, f"candidate {place}", MAX_CANDIDATE_CHARACTERS) for place, text in enumerate(texts, 1)]
+
+
+def clean_item(text: str | None) -> str:
+    """Empty if the caller does not know the item."""
+    return "" if text is None or text == "" else _clean(text, "the item", MAX_ITEM_CHARACTERS)
+
+
+def parse_item(content: bytes) -> str:
+    """From the ITEM tensor."""
+    check_size("ITEM", len(content))
+    return clean_item(content.decode(errors="surrogateescape"))
 
 
 def parse_question(content: bytes) -> str:

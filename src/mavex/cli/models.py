@@ -131,9 +131,9 @@ def _report(entry: Deployment, options: Namespace) -> None:
 
 def _questions(home: Home, options: Namespace) -> list[Question]:
     from mavex.data.location import data_folder
-    from mavex.data.validation import read_questions
+    from mavex.training.survey import Survey
 
-    return read_questions(home, data_folder(home, options.data), ["calibration"], options.limit)
+    return Survey(data_folder(home, options.data)).questions(home.reports / "data-docs", options.limit, ["calibration"])
 
 
 ACTIONS: dict[str, Callable[[Home, Namespace], None]] = {

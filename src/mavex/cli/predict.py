@@ -11,7 +11,14 @@ from mavex.predict.run import Tally, predict
 def main(options: Namespace) -> None:
     async def run() -> Tally:
         async with AsyncClient(options.url, options.timeout) as client:
-            return await predict(client, options.file, options.output, options.concurrency)
+            return await predict(
+                client,
+                options.file,
+                options.output,
+                options.concurrency,
+                options.item_column,
+                options.candidates_column,
+            )
 
     with showing_progress():
         tally = asyncio.run(run())

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from mavex.api.answers import Answer
+from mavex.api.answers import DOUBTS, Answer
 
 if TYPE_CHECKING:
     from mavex.evaluation.report import Report
@@ -29,13 +29,21 @@ def show(result: object, lines: Iterable[str], as_json: bool) -> None:
 
 def answer_lines(answer: Answer) -> Iterator[str]:
     sure = "confident" if answer.confident else "not confident"
+    if answer.doubt:
+        yield f"I don't know: {DOUBTS[answer.doubt]} ({answer.doubt}). The best guess:"
     yield f"{answer.answer}  (confidence {answer.confidence:.2f}, {sure}; release {answer.release})"
+    if answer.items:
+        first, *others = (f"{item.name} ({item.confidence:.2f})" for item in answer.items)
+        others = [other for other, item in zip(others, answer.items[1:], strict=True) if item.confidence >= 0.01]
+        yield f"Item: {first if answer.item else f'none; the nearest is {first}'}" + f", or {', '.join(others)}" * bool(
+            others
+        )
     yield ""
     yield "Evidence" if answer.candidates[0].evidence else "No evidence was found."
     for source in dict.fromkeys(item.source for item in answer.candidates[0].evidence):
         for item in [item for item in answer.candidates[0].evidence if item.source == source][:EVIDENCE_PER_SOURCE]:
             yield f"  {source:<10}  {item.text}  <{item.reference}>"
-    if answer.absent_sources:
+    if answer.absent_sources and not answer.items:
         yield f"  This release has no knowledge from: {', '.join(answer.absent_sources)}"
     width = max(len(name) for name in ["Candidates", *(f"  {candidate.answer}" for candidate in answer.candidates)])
     yield ""

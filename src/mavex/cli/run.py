@@ -11,4 +11,8 @@ def main(options: Namespace) -> None:
     config = load_config(options.config, options.preset)
     with showing_progress():
         outcome = run_pipeline(Home.from_environment(), options.data, config, options.limit)
-    show(outcome, [*(report_lines(outcome.report) if outcome.new else ()), *outcome.lines()], options.json)
+    figures = [
+        *(report_lines(outcome.report) if outcome.report else ()),
+        *(outcome.reading.lines() if outcome.reading else ()),
+    ]
+    show(outcome, [*figures * outcome.new, *outcome.lines()], options.json)

@@ -25,4 +25,4 @@ def digest_file(path: Path) -> str:
 
 def digest_files(root: Path, paths: Iterable[Path]) -> str:
     """Digest of the files' contents and their names below `root`."""
-    return digest({path.relative_to(root).as_posix(): digest_file(path) for path in paths})
+    return digest({path.relative_to(root).as_posix(): path.exists() and digest_file(path) for path in paths})

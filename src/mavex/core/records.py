@@ -1,4 +1,4 @@
-"""What a question becomes on its way to an answer: `Question`, `Proposal`, `Knowledge`, then `Answer`."""
+"""What a question becomes on its way to an answer: a `Recognition` and a `Reading`, or a `Proposal` and `Knowledge`."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from msgspec import Struct
 
-from mavex.api.answers import Evidence
+from mavex.api.answers import Evidence, Item
 from mavex.core.digests import digest
 
 Array: TypeAlias = np.ndarray[Any, Any]
@@ -17,12 +17,19 @@ IMAGES = "images"
 SOURCES = (*TEXT_SOURCES, IMAGES)
 # The validator reads these with the weights of Wikipedia.
 DOCUMENTS = "documents"
+# The index of the items and of all the team's documents, which the readers read.
+CATALOGUE = "catalogue"
+# The data set of questions that were made from the catalogue, for the serving gate. They have no labels.
+MADE = "made"
 # This source reaches the decision through a few plain features, not through the knowledge embedding.
 SOLVED, SOLVED_FEATURES = "solved", 3
 
 
 class Question(Struct, frozen=True):
-    """A labelled question. `dataset` names the published split, such as `okvqa/train`."""
+    """A labelled question. `dataset` names the published split, such as `okvqa/train`.
+
+    With no `answers`, the documents do not answer it. `item` is what the photo shows, where the labels say.
+    """
 
     id: str
     text: str
@@ -36,6 +43,7 @@ class Question(Struct, frozen=True):
     image_id: int | None = None
     category: str = ""
     photo_group: str = ""
+    item: str = ""
 
 
 def digest_questions(questions: Sequence[Question]) -> str:
@@ -45,6 +53,43 @@ def digest_questions(questions: Sequence[Question]) -> str:
 
 def in_split(questions: Sequence[Question], split: Split) -> list[Question]:
     return [question for question in questions if question.split == split]
+
+
+def labelled(questions: Sequence[Question]) -> list[Question]:
+    return [question for question in questions if question.dataset != MADE]
+
+
+class Printed(Struct, frozen=True):
+    """A line of text in the photo. `box` is left, top, right, bottom, as shares of the photo."""
+
+    text: str
+    box: tuple[float, float, float, float]
+
+
+class Recognition(Struct, frozen=True):
+    """`items` are the likeliest, and `item` is the first if it is likely enough. `printed` is there if asked for."""
+
+    item: Item | None
+    items: tuple[Item, ...]
+    printed: tuple[Printed, ...]
+
+
+class ReadAnswer(Struct, frozen=True):
+    """It is `about_item` unless it comes from a general document, or from text in the photo."""
+
+    text: str
+    origin: str
+    log_likelihood: float
+    evidence: tuple[Evidence, ...]
+    about_item: bool
+
+
+class Reading(Struct, frozen=True):
+    """What the readers made of the `passages`. Each of the `signals` has a value for each of the `answers`."""
+
+    answers: tuple[ReadAnswer, ...]
+    signals: dict[str, Array]
+    passages: tuple[Evidence, ...]
 
 
 class Candidate(Struct, frozen=True):

@@ -7,7 +7,7 @@ from mavex.api.errors import MavexError
 
 
 def starter_photo(name: str) -> Path:
-    """scikit-image ships these photos, each in the public domain or under CC0."""
+    """scikit-image ships these photos, and records their sources."""
     package = find_spec("skimage")
     if not (package and package.origin):
         raise MavexError("scikit-image is not installed; install mavex again")

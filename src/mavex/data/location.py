@@ -1,57 +1,31 @@
 """Where a data folder is: on this machine, or in S3, from where it is copied into the home's cache."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 from filelock import FileLock
-from msgspec.structs import replace
 
 from mavex.api.errors import MavexError
 from mavex.core import progress
 from mavex.core.digests import digest
-from mavex.core.records import Question
 from mavex.core.workers import map_on
-from mavex.data.table import Row
 from mavex.storage.atomic import write_file
 from mavex.storage.home import Home
 
-T = TypeVar("T", Row, Question)
 TRANSFERS = 8
 
 
 def data_folder(home: Home, location: str | Path) -> Path:
     """A local folder as it is, or an up-to-date copy of an `s3://` one."""
-    if not _in_s3(location):
-        return Path(location)
-    return _copy(home, str(location), lambda _: True)
+    return _copy(home, str(location)) if str(location).startswith("s3://") else Path(location)
 
 
-def with_local_photos(home: Home, location: str | Path, items: Sequence[T]) -> list[T]:
-    """For rows that were read in another home. Only their photos are copied."""
-    if not _in_s3(location):
-        return list(items)
-    marker = f"/{_copy_name(str(location))}/"
-    names = {item.photo: item.photo.partition(marker)[2] for item in items if item.photo and marker in item.photo}
-    folder = _copy(home, str(location), set(names.values()).__contains__)
-    return [replace(item, photo=str(folder / names[item.photo])) if item.photo in names else item for item in items]
-
-
-def _in_s3(location: str | Path) -> bool:
-    return str(location).startswith("s3://")
-
-
-def _copy_name(url: str) -> str:
-    return f"data-{digest(url.rstrip('/'))}"
-
-
-def _copy(home: Home, url: str, wanted: Callable[[str], bool]) -> Path:
-    """Fetch the wanted objects that are new or changed, and delete the copies of those that have gone."""
+def _copy(home: Home, url: str) -> Path:
+    """Fetch the objects that are new or changed, and delete the copies of those that have gone."""
     from mavex.storage import s3
 
     client, (bucket, prefix) = s3.connect(), s3.split_url(url)
-    prefix, folder = prefix and f"{prefix}/", home.cache / _copy_name(url)
+    prefix, folder = prefix and f"{prefix}/", home.cache / f"data-{digest(url.rstrip('/'))}"
     with s3.reaching(url):
         found = client.list_objects(bucket, prefix, recursive=True)
         tags = {str(one.object_name).removeprefix(prefix): str(one.etag) for one in found}
@@ -75,7 +49,7 @@ def _copy(home: Home, url: str, wanted: Callable[[str], bool]) -> Path:
         for path in folder.rglob("*"):
             if path.is_file() and path.relative_to(folder).as_posix() not in held:
                 path.unlink()
-        new = [name for name in tags if wanted(name) and name not in held]
+        new = [name for name in tags if name not in held]
         try:
             for _, name in zip(progress.track("Copying data", new), map_on(range(TRANSFERS), fetch, new), strict=True):
                 held[name] = tags[name]

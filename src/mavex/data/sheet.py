@@ -1,5 +1,7 @@
 """A user's table of photos and questions: an Excel workbook, CSV, or JSON Lines. Every cell is text."""
 
+import ast
+import json
 import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,6 +26,7 @@ _NAMES = {
     "id": re.compile(r"(question_?)?id"),
     "answer": re.compile(r"answer_?\d*"),
 }
+_ITEM = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^,\s][^,]*""")
 _JSON = msgspec.json.Decoder(dict[str, object], float_hook=str)  # 1.50 stays "1.50"
 
 
@@ -48,6 +51,22 @@ class Record:
         if len(texts) > 1:
             raise InvalidInputError(f"two columns give the {column}, and they differ; rename one")
         return "".join(texts)
+
+    def texts(self, column: str) -> list[str]:
+        """Of a column that holds several. In the column `answer`, only bars part them."""
+        found = []
+        for value in self.values(column):
+            several = (
+                (value.split("|") if column == "answer" else _listed(value.strip()))
+                if isinstance(value, str)
+                else value
+            )
+            found += [
+                as_text(one, column.removesuffix("s"))
+                for one in (several if isinstance(several, list) else [several])
+                if one is not None
+            ]
+        return [" ".join(text.split()) for text in found if text]
 
 
 def as_text(value: object, column: str) -> str:
@@ -85,7 +104,7 @@ def find_photo(table: Path, name: str) -> Path:
     return next(filter(is_file, paths), paths[0])
 
 
-def _column(heading: str) -> str:
+def column_name(heading: str) -> str:
     name = re.sub(r"[\W_]+", "_", heading.casefold()).strip("_")
     return next((column for column, names in _NAMES.items() if names.fullmatch(name)), name)
 
@@ -94,7 +113,7 @@ def _json_records(text: str) -> Iterator[Record]:
     for number, line in enumerate(text.split("\n"), 1):
         try:
             if line.strip():
-                yield Record(number, [(_column(key), value) for key, value in _JSON.decode(line).items()])
+                yield Record(number, [(column_name(key), value) for key, value in _JSON.decode(line).items()])
         except (msgspec.MsgspecError, RecursionError) as error:
             yield Record(number, fault=f"the line is not a JSON object: {error}")
 
@@ -110,11 +129,13 @@ def _workbook_rows(path: Path) -> dict[str, dict[int, list[str]]]:
 
 
 def _find_header(rows: Mapping[int, Sequence[str]]) -> int | None:
-    return next((number for number, cells in rows.items() if {"image", "question"} <= set(map(_column, cells))), None)
+    return next(
+        (number for number, cells in rows.items() if {"image", "question"} <= set(map(column_name, cells))), None
+    )
 
 
 def _records(sheet: str, rows: Mapping[int, Sequence[str]], header: int) -> Iterator[Record]:
-    columns = list(map(_column, headings := [heading.strip() for heading in rows[header]]))
+    columns = list(map(column_name, headings := [heading.strip() for heading in rows[header]]))
     width = max(place for place, column in enumerate(columns, 1) if column)
     surplus = "the row has more cells than the header; put quotation marks around text with a separator in it"
     for number, row in rows.items():
@@ -123,3 +144,19 @@ def _records(sheet: str, rows: Mapping[int, Sequence[str]], header: int) -> Iter
             # In a workbook, no separator can have split a cell: text beside the table is only a note.
             fault = surplus if any(cells[width:]) and not sheet else None
             yield Record(number, list(zip(columns, cells, strict=True)), fault, sheet)
+
+
+def _listed(cell: str) -> list[str]:
+    """A list as JSON, pandas or NumPy writes it into a cell, or answers with bars or semicolons between them."""
+    if not (cell.startswith("[") and cell.endswith("]")):
+        return re.split("[|;]", cell)
+    try:
+        return [_unquoted(item.strip()) for item in _ITEM.findall(cell[1:-1])]
+    except (ValueError, SyntaxError, msgspec.MsgspecError):
+        raise InvalidInputError('the answers are not a list such as ["red", "crimson"]') from None
+
+
+def _unquoted(item: str) -> str:
+    if item.startswith("'"):
+        item = json.dumps(ast.literal_eval(item))
+    return msgspec.json.decode(item, type=str) if item.startswith('"') else item

@@ -1,73 +1,63 @@
-"""The starter set, written out as a data folder. Its questions and facts are model-labelled: it is no benchmark."""
+"""The starter catalogue, written out as a data folder. Its items and their facts are made up: it is no benchmark."""
 
-import json
 import shutil
-from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
-from mavex.core.digests import digest_bytes
+from mavex.core.code_digest import digest_code
 from mavex.core.sample_photos import starter_photo
 from mavex.storage.atomic import build_once, write_file
 from mavex.storage.home import Home
 
-DEMO_PHOTO, DEMO_QUESTION = "chelsea.png", "What sound does this pet make?"
-ANNOTATORS = 10
+MOTORCYCLE = "Roadster R4 motorcycle"
+PHOTOS = {MOTORCYCLE: "motorcycle_left.png", "Espresso cup E2": "coffee.png", "Model rocket M9": "rocket.jpg"}
+# Each page's heading and lines.
+MANUAL = {
+    "Before you ride": ["Always wear a helmet and gloves.", "The side stand must be up before the engine will start."],
+    "Fuel and oil": [
+        "The fuel tank holds 14.5 litres.",
+        "Use unleaded petrol only.",
+        "Change the engine oil every 6,000 km.",
+    ],
+    "Tyres": ["Inflate the front tyre to 2.2 bar.", "Inflate the rear tyre to 2.6 bar."],
+}
+DOCUMENTS = {
+    "catalogue/Espresso cup E2/care.md": (
+        "# Care\n\nThe cup is safe in a dishwasher. Do not put it in a microwave oven.\n\n"
+        "| Property | Value |\n|---|---|\n| Capacity | 90 ml |\n| Material | porcelain |\n| Weight | 120 g |\n"
+    ),
+    "catalogue/Model rocket M9/flying.md": "# Flying\n\nIt climbs to 310 metres, and lands on a parachute.\n",
+    "documents/warranty.md": "# Warranty\n\nEvery product has a warranty that lasts 3 years.\n",
+}
+# The first photo is of the motorcycle from another place, and the cat is in no catalogue.
+QUESTIONS = (
+    ("motorcycle_right.png", "How much fuel does the tank hold?"),
+    ("motorcycle_right.png", "What is its top speed?"),
+    ("chelsea.png", "How much does it weigh?"),
+)
 
 
-def starter_folder(home: Home) -> Path:
-    content = (files("mavex.data") / "starter.json").read_bytes()
-    return build_once(home.cache / f"starter-{digest_bytes(content)}", lambda draft: _write(draft, json.loads(content)))
+def starter_catalogue(home: Home) -> Path:
+    return build_once(home.cache / f"starter-{digest_code(__name__)}", write_starter)
 
 
-def _write(folder: Path, starter: dict[str, Any]) -> None:
-    _write_questions(folder, starter["questions"])
-    _write_knowledge(folder, starter)
+def write_starter(folder: Path) -> None:
+    for name, text in DOCUMENTS.items():
+        write_file(folder / name, text.encode())
+    for item, photo in PHOTOS.items():
+        (place := folder / "catalogue" / item).mkdir(exist_ok=True)
+        shutil.copyfile(starter_photo(photo), place / photo)
+    write_manual(folder / "catalogue" / MOTORCYCLE / "manual.pdf", MANUAL)
 
 
-def _write_questions(folder: Path, entries: list[dict[str, str]]) -> None:
-    photos = list(dict.fromkeys(entry["photo"] for entry in entries))
-    tables: dict[str, list[object]] = {"train": [], "val": [], "questions": [], "annotations": []}
-    for number, entry in enumerate(entries):
-        image = photos.index(entry["photo"])
-        asked = {"question_id": number, "image_id": image, "question": entry["question"]}
-        if entry["split"] == "test":
-            tables["questions"].append(asked)
-            tables["annotations"].append({"question_id": number, "answers": [{"answer": entry["answer"]}] * ANNOTATORS})
-            photo = f"okvqa/images/val2014/COCO_val2014_{image:012}.jpg"
-        else:
-            name = "train" if entry["split"] == "train" else "val"
-            tables[name].append(asked | {"direct_answers": [entry["answer"]] * ANNOTATORS})
-            photo = f"aokvqa/images/{name}2017/{image:012}.jpg"
-        write_file(folder / photo, starter_photo(entry["photo"]).read_bytes())
-    for path, table in {
-        "aokvqa/aokvqa_v1p0_train.json": tables["train"],
-        "aokvqa/aokvqa_v1p0_val.json": tables["val"],
-        "okvqa/OpenEnded_mscoco_val2014_questions.json": {"questions": tables["questions"]},
-        "okvqa/mscoco_val2014_annotations.json": {"annotations": tables["annotations"]},
-    }.items():
-        write_file(folder / path, json.dumps(table, indent=1).encode())
+def write_manual(path: Path, pages: dict[str, list[str]]) -> None:
+    from matplotlib import rc_context
+    from matplotlib.backends.backend_pdf import PdfPages
+    from matplotlib.figure import Figure
 
-
-def _write_knowledge(folder: Path, starter: dict[str, Any]) -> None:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    articles = [
-        {"title": title, "url": f"starter:{title}", "text": text} for title, text in starter["articles"].items()
-    ]
-    (folder / "wikipedia").mkdir()
-    pq.write_table(pa.Table.from_pylist(articles), folder / "wikipedia" / "starter.parquet")
-    edges = [
-        f"starter:{start}/{relation}/{end}\t/r/{relation}\t/c/en/{start}\t/c/en/{end}\t{{}}\n"
-        for start, relation, end in starter["edges"]
-    ]
-    write_file(folder / "conceptnet" / "starter.csv", "".join(edges).encode())
-    solved = [json.dumps({"question": question, "answers": [answer]}) + "\n" for question, answer in starter["solved"]]
-    write_file(folder / "text-only" / "starter-train.jsonl", "".join(solved).encode())
-    listing = [
-        json.dumps({"file_name": name, "captions": [caption]}) + "\n" for name, caption in starter["pool"].items()
-    ]
-    write_file(folder / "image-pool" / "metadata.jsonl", "".join(listing).encode())
-    for name in starter["pool"]:
-        shutil.copyfile(starter_photo(name), folder / "image-pool" / name)
+    with rc_context({"pdf.use14corefonts": True}), PdfPages(path, metadata={"CreationDate": None}) as manual:
+        for heading, lines in pages.items():
+            page = Figure((5.8, 8.3))
+            page.text(0.1, 0.85, heading, size=18, weight="bold")
+            for place, line in enumerate(lines):
+                page.text(0.1, 0.8 - 0.04 * place, line, size=11, weight="medium")
+            manual.savefig(page)

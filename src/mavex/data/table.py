@@ -36,6 +36,7 @@ class Row(msgspec.Struct, frozen=True):
     category: str = ""
     photo_group: str = ""
     fault: str | None = None
+    item: str = ""
 
 
 class _Listed(msgspec.Struct):

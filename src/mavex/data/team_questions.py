@@ -1,21 +1,19 @@
 """A team's own questions: tables at the top of the data folder, with the columns image, question and answer."""
 
-import ast
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
-import msgspec
 from msgspec.structs import replace
 
 from mavex.api.errors import InvalidInputError, MavexError
 from mavex.core.digests import digest, digest_file
 from mavex.core.records import Split
+from mavex.data.documents.structure import tidy
 from mavex.data.files import is_file
-from mavex.data.sheet import SUFFIXES, WORKBOOK, Record, as_text, find_photo, read_sheet
+from mavex.data.sheet import SUFFIXES, WORKBOOK, Record, find_photo, read_sheet
 from mavex.data.splits import assign_splits
 from mavex.data.table import Row
 
@@ -33,7 +31,7 @@ SPLIT_NAMES: dict[str, Split] = {
 UNSAVED = (".xls", ".ods", ".numbers", ".json")
 # The metric takes this many answers for votes, and gives full marks to an answer with as many votes.
 VOTES = 4
-_ITEM = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^,\s][^,]*""")
+NO_ANSWER = "[]"
 # The row, and the split that it was given.
 _Given: TypeAlias = tuple[Row, Split | None]
 
@@ -96,8 +94,9 @@ def _read_row(table: Path, place: str, record: Record, identify: Callable[[Path]
         question=question or None,
         image_id=int(image_id) if photo and re.fullmatch("[0-9]{1,18}", image_id) else content,
         photo=str(photo) if photo else None,
-        answers=tuple(_answers(record)) or None,
+        answers=_labels(record),
         category=record.text("category"),
+        item=tidy(record.text("item")),
     )
 
 
@@ -113,38 +112,24 @@ def _split(record: Record) -> Split | None:
     return SPLIT_NAMES.get(name)
 
 
-def _answers(record: Record) -> Iterator[str]:
-    for column in ("answer", "answers"):
-        for value in record.values(column):
-            several = value
-            if isinstance(value, str):
-                several = _listed(value.strip()) if column == "answers" else value.split("|")
-            for answer in several if isinstance(several, list) else [several]:
-                if answer is not None and (text := " ".join(as_text(answer, "answer").split())):
-                    yield text
-
-
-def _listed(cell: str) -> list[str]:
-    """A list as JSON, pandas or NumPy writes it into a cell, or answers with bars or semicolons between them."""
-    if not (cell.startswith("[") and cell.endswith("]")):
-        return re.split("[|;]", cell)
-    try:
-        return [_unquoted(item.strip()) for item in _ITEM.findall(cell[1:-1])]
-    except (ValueError, SyntaxError, msgspec.MsgspecError):
-        raise InvalidInputError('the answers are not a list such as ["red", "crimson"]') from None
-
-
-def _unquoted(item: str) -> str:
-    if item.startswith("'"):
-        item = json.dumps(ast.literal_eval(item))
-    return msgspec.json.decode(item, type=str) if item.startswith('"') else item
+def _labels(record: Record) -> tuple[str, ...] | None:
+    """Empty if the row says that the question has no answer, and None if it says nothing."""
+    answers = (*record.texts("answer"), *record.texts("answers"))
+    cells = [value for column in ("answer", "answers") for value in record.values(column)]
+    if NO_ANSWER in answers or any(
+        value == [] or (isinstance(value, str) and value.strip() == NO_ANSWER) for value in cells
+    ):
+        if set(answers) - {NO_ANSWER}:
+            raise InvalidInputError(f"{NO_ANSWER} says that there is no answer, but the row also gives one")
+        return ()
+    return answers or None
 
 
 def _merged(rows: Iterable[Row], identify: Callable[[Path], int]) -> list[Row]:
     """Rows that ask the same of the same photo are one question with several answers."""
     merged: dict[object, Row] = {}
     for row in rows:
-        if row.photo and row.question and row.answers:
+        if row.photo and row.question and row.answers is not None:
             key = (row.id, identify(Path(row.photo)), row.question, row.split)
             first = merged.get(key) or replace(row, answers=None)
             merged[key] = replace(first, answers=(first.answers or ()) + row.answers)

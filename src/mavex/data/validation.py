@@ -1,19 +1,11 @@
-"""Checks every row with Great Expectations before any model loads, and writes Data Docs."""
+"""What is expected of the questions and of the catalogue. It is checked before any model loads."""
 
 from collections.abc import Sequence
-from html import escape, unescape
 from pathlib import Path
 from typing import Any
 
-import great_expectations as gx
 import great_expectations.expectations as gxe
 import pandas as pd
-from great_expectations.data_context.types.base import (
-    DataContextConfig,
-    InMemoryStoreBackendDefaults,
-    ProgressBarsConfig,
-)
-from msgspec import Struct
 
 from mavex.api.errors import InvalidInputError, MavexError
 from mavex.api.limits import clean_question, read_photo
@@ -22,6 +14,8 @@ from mavex.core.digests import digest_bytes
 from mavex.core.photos import decode
 from mavex.core.records import SPLITS, Question
 from mavex.core.workers import map_on, worker_count
+from mavex.data.catalogue import CatalogueFiles
+from mavex.data.expectations import Problem, Suite, as_frame, find_problems
 from mavex.data.ingest import cap, read_rows
 from mavex.data.table import Row
 from mavex.storage.home import Home
@@ -35,22 +29,11 @@ LAYOUT = {
 }
 
 
-class Problem(Struct, frozen=True):
-    """A kind of fault, and each file or row that has it."""
-
-    fault: str
-    places: tuple[str, ...] = ()
-
-    def lines(self, limit: int | None = None) -> list[str]:
-        named = list(self.places[:limit])
-        if more := len(self.places) - len(named):
-            named.append(f"and {more:,} more; `mavex data check` lists all")
-        return [self.fault + ":" * bool(named), *(f"  {place}" for place in named)]
-
-
-def validate(rows: Sequence[Row], docs: Path, splits: Sequence[str] = SPLITS) -> list[Question]:
+def validate(
+    rows: Sequence[Row], docs: Path, splits: Sequence[str] = SPLITS, catalogue: CatalogueFiles | None = None
+) -> list[Question]:
     """The rows as questions, or an error that names every kind of fault and its rows. `splits` must have rows."""
-    problems, photos = inspect_rows(rows, docs, splits)
+    problems, photos = inspect_rows(rows, docs, splits, catalogue)
     if problems:
         lines = [line for problem in problems for line in problem.lines(ROWS_NAMED)]
         raise MavexError("\n  ".join(["the data is not valid:", *lines, f"Data Docs: {docs / 'index.html'}"]))
@@ -68,20 +51,25 @@ def validate(rows: Sequence[Row], docs: Path, splits: Sequence[str] = SPLITS) ->
             row.image_id,
             row.category,
             row.photo_group,
+            row.item,
         )
         for row in rows
-        if row.id is not None and row.question and row.photo and row.answers
+        if row.id is not None and row.question and row.photo and row.answers is not None
     ]
 
 
 def inspect_rows(
-    rows: Sequence[Row], docs: Path, splits: Sequence[str] = SPLITS
+    rows: Sequence[Row], docs: Path, splits: Sequence[str] = SPLITS, catalogue: CatalogueFiles | None = None
 ) -> tuple[list[Problem], dict[str, str]]:
-    """What is wrong with the rows, and each photo's digest."""
+    """What is wrong with the rows and the catalogue, and each photo's digest."""
     photos = inspect_photos("Checking photos", list(dict.fromkeys(row.photo for row in rows if row.photo)))
     unread = tuple(row.fault for row in rows if row.fault)
     # The file that could not be read may well be the one with the missing split.
-    problems = _find_problems(_frame([row for row in rows if not row.fault], photos), () if unread else splits, docs)
+    frame = _frame([row for row in rows if not row.fault], photos)
+    suites = {"questions": (frame, _expectations(frame, () if unread else splits))}
+    if catalogue and (catalogue.items or catalogue.strays):
+        suites["catalogue"] = _catalogue_suite(catalogue, rows)
+    problems = find_problems(suites, docs)
     return [Problem("cannot be read", unread)] * bool(unread) + problems, {path: photos[path][0] for path in photos}
 
 
@@ -122,12 +110,7 @@ def _frame(rows: Sequence[Row], photos: dict[str, tuple[str, str | None]]) -> pd
         }
         for row, marks in zip(rows, identities, strict=True)
     ]
-    # Data Docs puts values into its pages as they are.
-    escaped = [
-        {name: escape(value) if isinstance(value, str) else value for name, value in record.items()}
-        for record in records
-    ]
-    frame = pd.DataFrame(escaped or {"row": [], "split": []}, dtype=object)
+    frame = as_frame(records) if records else pd.DataFrame({"row": [], "split": []}, dtype=object)
     return frame.drop(columns=[name for name in REQUIRED.values() if name in frame and frame[name].isna().all()])
 
 
@@ -143,7 +126,7 @@ def _question_fault(text: str | None) -> str | None:
 def _expectations(frame: pd.DataFrame, splits: Sequence[str]) -> dict[str, Any]:
     """Each expectation, under the words for its failure. An empty table would pass every check of its rows."""
     if frame.empty:
-        nothing = "there are no questions; expected questions.csv, questions.jsonl, okvqa/ or aokvqa/"
+        nothing = "there are no questions; expected questions.csv, okvqa/ or aokvqa/, or else catalogue/ or documents/"
         return {nothing: gxe.ExpectTableRowCountToBeBetween(min_value=min(len(splits), 1))}
     checks: dict[str, Any] = {}
     for split in splits:
@@ -162,44 +145,21 @@ def _expectations(frame: pd.DataFrame, splits: Sequence[str]) -> dict[str, Any]:
     }
 
 
-def _find_problems(frame: pd.DataFrame, splits: Sequence[str], docs: Path) -> list[Problem]:
-    site = {
-        "class_name": "SiteBuilder",
-        "store_backend": {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(docs.resolve())},
-        "site_index_builder": {"class_name": "DefaultSiteIndexBuilder"},
+def _catalogue_suite(catalogue: CatalogueFiles, rows: Sequence[Row]) -> Suite:
+    """A record for each photo, and for each row that names an item."""
+    photos = inspect_photos("Checking the catalogue", list(map(str, catalogue.photos)))
+    names = {"", *(item.name for item in catalogue.items)}
+    records: list[dict[str, object]] = [{"row": item.name, "name": item.name} for item in catalogue.items]
+    records += [{"row": Path(path).name, "photo_fault": fault} for path, (_, fault) in photos.items()]
+    records += [{"row": str(path), "stray": "move it into its item's folder"} for path in catalogue.strays]
+    records += [{"row": row.place, "unknown": row.item} for row in rows if row.item not in names]
+    blank = dict.fromkeys(("name", "photo_fault", "stray", "unknown"))
+    return as_frame([blank | record for record in records]), {
+        "undecodable reference photo": gxe.ExpectColumnValuesToBeNull(column="photo_fault"),
+        "photo that belongs to no item": gxe.ExpectColumnValuesToBeNull(column="stray"),
+        "two items with one name": gxe.ExpectColumnValuesToBeUnique(column="name"),
+        "the catalogue has no such item": gxe.ExpectColumnValuesToBeNull(column="unknown"),
     }
-    config = DataContextConfig(
-        store_backend_defaults=InMemoryStoreBackendDefaults(),
-        data_docs_sites={"site": site},
-        analytics_enabled=False,
-        progress_bars=ProgressBarsConfig(globally=False),
-    )
-    context = gx.get_context(project_config=config, mode="ephemeral")
-    batch = (
-        context.data_sources.add_pandas("data")
-        .add_dataframe_asset("questions")
-        .add_batch_definition_whole_dataframe("all")
-    )
-    expectations = _expectations(frame, splits)
-    for fault, expectation in expectations.items():
-        expectation.meta = {"fault": fault}
-    suite = context.suites.add(gx.ExpectationSuite("questions", list(expectations.values())))
-    definition = context.validation_definitions.add(gx.ValidationDefinition(name="questions", data=batch, suite=suite))
-    checkpoint = gx.Checkpoint(
-        name="questions",
-        validation_definitions=[definition],
-        result_format={"result_format": "COMPLETE", "unexpected_index_column_names": ["row"]},
-    )
-    (outcome,) = context.checkpoints.add(checkpoint).run({"dataframe": frame}).run_results.values()
-    context.build_data_docs()
-    return [_describe(result) for result in outcome.results if not result.success]
-
-
-def _describe(result: Any) -> Problem:
-    rows = result.result.get("unexpected_index_list") or []
-    column = result.expectation_config.kwargs.get("column")
-    places = (unescape(row["row"] + (f" ({row[column]})" if row.get(column) else "")) for row in rows)
-    return Problem(result.expectation_config.meta["fault"], tuple(places))
 
 
 def read_questions(home: Home, data: Path, splits: Sequence[str] = SPLITS, limit: int | None = None) -> list[Question]:

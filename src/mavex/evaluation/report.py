@@ -14,7 +14,8 @@ from mavex.evaluation.metric import benchmark_score, interval
 from mavex.method.recipe import Recipe
 from mavex.method.validator.confidence import best_coverage
 from mavex.method.validator.decision import Calibration, decide
-from mavex.method.validator.signals import BASELINE, CONSTANT, PAPER_RULE, Signals
+from mavex.method.validator.signals import BASELINE, CONSTANT, PAPER_RULE
+from mavex.method.weights import Signals
 
 BINS = 10
 # A bootstrap of one question, or of a few that all score the same, has no width at all.

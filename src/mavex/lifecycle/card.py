@@ -21,9 +21,15 @@ LICENCES = {
     "google/owlvit-base-patch32": "Apache-2.0",
     "google/siglip-base-patch16-224": "Apache-2.0",
     "sentence-transformers/all-MiniLM-L6-v2": "Apache-2.0",
+    "google/siglip2-base-patch16-224": "Apache-2.0",
+    "facebook/dinov2-base": "Apache-2.0",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "Apache-2.0",
+    "deepset/roberta-base-squad2": "CC BY 4.0",
+    "google/flan-t5-large": "Apache-2.0",
     "en_core_web_md": "MIT",
 }
 SOURCE_LICENCES = {
+    "catalogue": "your own photos and documents keep their terms",
     "wikipedia": "CC BY-SA for Wikipedia's text; your own documents keep their terms",
     "conceptnet": "CC BY-SA 4.0",
     "images": "each photo's own; many COCO photos are non-commercial",
@@ -65,7 +71,7 @@ class Card(Struct, frozen=True):
             yield f"  {split:<12}  {digest[:8]}  {self.lineage.counts[split]} questions"
         for title, parts in (("Pretrained models", self.models), ("Knowledge", self.knowledge)):
             yield title
-            yield from (f"  {one.role:<12}  {one.digest[:8]}  {one.name} (licence: {one.licence})" for one in parts)
+            yield from (f"  {one.role:<14}  {one.digest[:8]}  {one.name} (licence: {one.licence})" for one in parts)
         yield "Contamination"
         yield from (f"  {line}" for line in self.contamination)
         yield "Figures"
@@ -83,7 +89,14 @@ def describe(home: Home, registry: Registry, name: str) -> Card:
         for generator, kind in generator_classes(recipe.config.candidates).items()
         if (splits := kind.memorised)
     ]
-    headline = (".accuracy.mean", ".accuracy.low", ".accuracy.high", ".generators.mean", ".calibration_error")
+    headline = (
+        ".accuracy.mean",
+        ".accuracy.low",
+        ".accuracy.high",
+        ".generators.mean",
+        ".score.mean",
+        ".calibration_error",
+    )
     return Card(
         release=identity.version,
         digest=identity.digest,

@@ -19,6 +19,7 @@ from mavex.api.errors import MavexError
 from mavex.core.digests import digest_file
 from mavex.evaluation.drift import Drift
 from mavex.evaluation.gates.verdict import Verdict
+from mavex.evaluation.reading_report import ReadingReport
 from mavex.evaluation.report import Report
 from mavex.release.deployment import Identity
 from mavex.release.manifest import MANIFEST, read_release
@@ -58,7 +59,9 @@ class Registry:
                     self.client.create_registered_model(NAME)
 
     @_reaching()
-    def register(self, folder: Path, curve: Sequence[Mapping[str, float]], report: Report | None) -> str:
+    def register(
+        self, folder: Path, curve: Sequence[Mapping[str, float]], *reports: Report | ReadingReport | None
+    ) -> str:
         """Log the training run and return the release's version. The same release keeps the version that it has."""
         release = read_release(folder)
         tags = {"release": digest_file(folder / MANIFEST), "starter": str(release.lineage.starter).lower()}
@@ -79,13 +82,13 @@ class Registry:
                 ],
             )
             self.client.log_artifacts(run.run_id, str(folder), "release")
-            if report:
+            for report in filter(None, reports):
                 self._log_report(run.run_id, report, "run")
             self.client.set_terminated(run.run_id)
             return str(self.client.create_model_version(NAME, f"{run.artifact_uri}/release", run.run_id, tags).version)
 
     @_reaching()
-    def add_report(self, version: str, report: Report, page: Path) -> None:
+    def add_report(self, version: str, report: Report | ReadingReport, page: Path) -> None:
         self._log_report(run := self._run(version), report, "evaluate")
         self.client.log_artifact(run, str(page), "reports")
 
@@ -170,7 +173,8 @@ class Registry:
     def _run(self, version: str) -> str:
         return str(self.resolve(version).run_id)
 
-    def _log_report(self, run: str, report: Report, by: str) -> None:
+    def _log_report(self, run: str, report: Report | ReadingReport, by: str) -> None:
+        by += "-reading" * isinstance(report, ReadingReport)
         figures = [(name, value) for name, value in flatten(report) if isinstance(value, int | float)]
         now = int(time.time() * 1000)
         self.client.log_batch(run, [Metric(f"{by}/{report.split}.{name}", value, now, 0) for name, value in figures])

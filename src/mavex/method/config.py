@@ -10,6 +10,7 @@ from mavex.core.settings import Settings
 from mavex.method.candidates.settings import CandidateSettings, TuningSettings
 from mavex.method.gate_settings import ReleaseSettings
 from mavex.method.knowledge.settings import KnowledgeSettings
+from mavex.method.reading.settings import ReadingSettings
 from mavex.method.retrieval.settings import RetrievalSettings
 from mavex.method.validator.settings import DecisionSettings, TrainingSettings
 from mavex.models.settings import InferenceSettings, ModelNames
@@ -22,6 +23,7 @@ class Config(Settings, frozen=True):
     tuning: TuningSettings = TuningSettings()
     knowledge: KnowledgeSettings = KnowledgeSettings()
     retrieval: RetrievalSettings = RetrievalSettings()
+    reading: ReadingSettings = ReadingSettings()
     training: TrainingSettings = TrainingSettings()
     decision: DecisionSettings = DecisionSettings()
     release: ReleaseSettings = ReleaseSettings()

@@ -13,6 +13,8 @@ class QualitySettings(Settings, frozen=True):
     min_slice: Annotated[int, Meta(ge=2)] = 30
     calibration_margin: Share = 0.05
     """How far the calibration error may rise over the champion's."""
+    removal: Share = 0.2
+    """The share of the champion's items, reference photos or passages that may go without a person's reason."""
 
 
 class ServingSettings(Settings, frozen=True):

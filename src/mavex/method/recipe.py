@@ -4,12 +4,30 @@ from msgspec import Struct
 
 from mavex.core.code_digest import digest_code
 from mavex.core.digests import digest
-from mavex.core.records import SOLVED, Question
+from mavex.core.records import CATALOGUE, DOCUMENTS, SOLVED, Question
 from mavex.method.candidates.proposer import generator_classes
 from mavex.method.config import Config
 from mavex.models.engine import NETWORKS
 
 RETRIEVAL_MODELS = ("owlvit", "siglip", "minilm", "spacy")
+RECOGNITION_MODELS = ("namer", "matcher", "minilm")
+READING_MODELS = ("minilm", "ranker", "span_reader", "writing_reader")
+
+
+class Parts(Struct, frozen=True):
+    """Whether a release recognises items, reads documents, and has a trained validator. It always has generators."""
+
+    recognition: bool = False
+    reading: bool = False
+    validator: bool = True
+
+    @property
+    def models(self) -> set[str]:
+        return {
+            *RECOGNITION_MODELS * self.recognition,
+            *READING_MODELS * self.reading,
+            *RETRIEVAL_MODELS * self.validator,
+        }
 
 
 class Recipe(Struct, frozen=True):
@@ -19,11 +37,25 @@ class Recipe(Struct, frozen=True):
     precision: str
     models: dict[str, str]
     snapshot: dict[str, str] = {}
+    parts: Parts = Parts()
+
+    @property
+    def sources(self) -> set[str]:
+        """Those that its evidence can come from."""
+        return {DOCUMENTS if source == CATALOGUE else source for source in self.snapshot}
 
     @property
     def searched(self) -> dict[str, str]:
-        """The part of the snapshot that stored features depend on. Solved examples are matched after they are read."""
-        return {source: index for source, index in self.snapshot.items() if source != SOLVED}
+        """The part of the snapshot that retrieval depends on. Solved examples are matched after they are read."""
+        return {source: index for source, index in self.snapshot.items() if source not in (SOLVED, CATALOGUE)}
+
+    def recognition_key(self, question: Question) -> str:
+        code = digest_code("mavex.method.recognition", NETWORKS)
+        return digest(code, question.photo_digest, question.text, self.snapshot[CATALOGUE], self.precision)
+
+    def reading_key(self, question: Question) -> str:
+        code, models = digest_code("mavex.method.reading", NETWORKS), [self.models[role] for role in READING_MODELS]
+        return digest(code, self.recognition_key(question), models, self.config.reading)
 
     def proposal_key(self, question: Question) -> str:
         settings = self.config.candidates

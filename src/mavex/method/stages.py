@@ -9,39 +9,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from mavex.api.answers import Answer
+from mavex.api.errors import InvalidInputError
 from mavex.core.photos import Photo
-from mavex.core.records import Case, Knowledge, Proposal, Question
+from mavex.core.records import CATALOGUE, Question
+from mavex.method.inquiry import Inquiry
 from mavex.method.recipe import Recipe
 from mavex.models.engine import Engine, choose_engine
 from mavex.models.pretrained import Models
 from mavex.storage.home import Home
 
 if TYPE_CHECKING:
+    from mavex.method.catalogue.index import CatalogueIndex
     from mavex.method.retrieval.search import HitCache
-
-
-class Inquiry(Struct, frozen=True):
-    """A question on its way. Each stage fills in one field.
-
-    Only a labelled question has a `dataset` and an `image_id`, which keep it from what knows its label.
-    """
-
-    question: str
-    photo: bytes = b""
-    given: tuple[str, ...] = ()
-    dataset: str = ""
-    image_id: int | None = None
-    proposal: Proposal | None = None
-    knowledge: Knowledge | None = None
-    answer: Answer | None = None
-
-    @property
-    def case(self) -> Case:
-        assert self.proposal and self.knowledge
-        return Case(self.proposal, self.knowledge)
 
 
 # Gives one result for each inquiry.
@@ -55,7 +37,7 @@ class Resources:
     home: Home
     recipe: Recipe
     open_hits: Callable[[], "HitCache"]
-    open_answerer: Callable[[], Callable[[Sequence[Case]], list[Answer]]] | None = None
+    open_answerer: Callable[[], Callable[[Sequence[Inquiry]], list[Answer]]] | None = None
     workers: int = 1
 
     @cached_property
@@ -66,16 +48,49 @@ class Resources:
     def models(self) -> Models:
         return Models(self.home, self.recipe.models)
 
+    def open_catalogue(self) -> "CatalogueIndex":
+        from mavex.method.catalogue.index import CatalogueIndex
+        from mavex.method.knowledge.source import index_folder
+
+        return CatalogueIndex(index_folder(self.home, self.recipe.snapshot, CATALOGUE), self.engine, self.models)
+
 
 @dataclass(frozen=True)
 class Stage:
-    """`result` is the field that it fills. A stage with a `key` reads the photo, and is slow enough to be stored."""
+    """`result` is the field that it fills. A stage with a `key` may read the photo, and is slow enough to be stored.
+
+    It is loaded only if the release has its `part`, and runs only on the inquiries for which it is `needed`.
+    """
 
     name: str
     member: str
     result: str
     load: Callable[[Resources], Run]
     key: Callable[[Recipe, Question], str] | None = None
+    part: str = ""
+    needed: Callable[[Recipe, Inquiry], object] = lambda *_: True
+
+    def is_in(self, recipe: Recipe) -> bool:
+        return not self.part or getattr(recipe.parts, self.part)
+
+
+def _recognise(resources: Resources) -> Run:
+    from mavex.method.recognition.recogniser import Recogniser
+
+    recogniser = Recogniser(resources.engine, resources.models, resources.open_catalogue())
+    return lambda batch: [recogniser.recognise(Photo(one.photo), one.question, one.item) for one in batch]
+
+
+def _read(resources: Resources) -> Run:
+    from mavex.method.reading.reader import Reader
+
+    reader = Reader(resources.engine, resources.models, resources.open_catalogue(), resources.recipe.config.reading)
+    return lambda batch: [reader.read(one.question, one.recognition, one.given) for one in batch if one.recognition]
+
+
+def _is_open(recipe: Recipe, inquiry: Inquiry) -> bool:
+    """The validator learns from every labelled question, even from one that the documents settle."""
+    return not inquiry.is_settled(recipe.parts.validator) or (recipe.parts.validator and bool(inquiry.dataset))
 
 
 def _propose(resources: Resources) -> Run:
@@ -105,14 +120,15 @@ def _consult(resources: Resources) -> Run:
 
 def _validate(resources: Resources) -> Run:
     assert resources.open_answerer
-    answer = resources.open_answerer()
-    return lambda batch: answer([one.case for one in batch])
+    return resources.open_answerer()
 
 
 STAGES = (
-    Stage("Candidates", "propose", "proposal", _propose, Recipe.proposal_key),
-    Stage("Retrieval", "retrieve", "knowledge", _retrieve, Recipe.knowledge_key),
-    Stage("Solved examples", "retrieve", "knowledge", _consult),
+    Stage("Recognition", "read", "recognition", _recognise, Recipe.recognition_key, "reading"),
+    Stage("Reading", "read", "reading", _read, Recipe.reading_key, "reading", lambda _, one: one.asks_the_documents),
+    Stage("Candidates", "propose", "proposal", _propose, Recipe.proposal_key, "", _is_open),
+    Stage("Retrieval", "retrieve", "knowledge", _retrieve, Recipe.knowledge_key, "validator", _is_open),
+    Stage("Solved examples", "retrieve", "knowledge", _consult, None, "validator", _is_open),
     Stage("Validation", "validate", "answer", _validate),
 )
 STORED_STAGES = tuple(stage for stage in STAGES if stage.key)
@@ -124,9 +140,13 @@ def stages_before(result: str) -> tuple[Stage, ...]:
 
 
 def run_stages(
-    batch: Sequence[Inquiry], run_of: Callable[[Stage], Run], stages: Sequence[Stage] = STAGES
+    recipe: Recipe, batch: Sequence[Inquiry], run_of: Callable[[Stage], Run], stages: Sequence[Stage] = STAGES
 ) -> list[Inquiry]:
+    batch = list(batch)
+    if not recipe.parts.recognition and any(one.item for one in batch):
+        raise InvalidInputError("this release has no catalogue, so it takes no ITEM")
     for stage in stages:
-        results = run_of(stage)(batch)
-        batch = [structs.replace(one, **{stage.result: result}) for one, result in zip(batch, results, strict=True)]
-    return list(batch)
+        if places := [at for at, one in enumerate(batch) if stage.is_in(recipe) and stage.needed(recipe, one)]:
+            for at, result in zip(places, run_of(stage)([batch[at] for at in places]), strict=True):
+                batch[at] = structs.replace(batch[at], **{stage.result: result})
+    return batch

@@ -21,19 +21,21 @@ Run: TypeAlias = Callable[..., tuple[Array, ...]]
 class Network:
     """A class in `networks/<role>.py`, named rather than imported so that a converted network loads without it.
 
-    `least` is the lowest precision that it bears. Hardware that lacks it takes the next higher one.
+    `least` is the lowest precision that it bears. Hardware that lacks it takes the next higher one. `file` names
+    the module where that is not named after the role.
     """
 
     role: str
     name: str
     least: Literal["int8", "bfloat16", "float32"] = "bfloat16"
+    file: str = ""
 
     @property
     def source(self) -> Path:
-        return Path(__file__).parent / "networks" / f"{self.role}.py"
+        return Path(__file__).parent / "networks" / f"{self.file or self.role}.py"
 
     def build(self, folder: Path) -> "NetworkModule":
-        module: NetworkModule = getattr(importlib.import_module(f"{NETWORKS}.{self.role}"), self.name)(folder)
+        module: NetworkModule = getattr(importlib.import_module(f"{NETWORKS}.{self.source.stem}"), self.name)(folder)
         return module.eval().requires_grad_(False)
 
 

@@ -89,8 +89,8 @@ def _download_from_hub(name: str, folder: Path) -> Path:
     except (OSError, ValueError) as error:
         raise MavexError(f"cannot download {name}; check the name and the network, or name a folder: {error}") from None
     # Without a network, the hub's client returns whatever an interrupted download left.
-    if not all(any(folder.glob(pattern)) for pattern in ("config.json", "tokenizer_config.json", "*.safetensors")):
-        raise MavexError(f"{name} lacks a config, a tokenizer or safetensors weights; check the network")
+    if not all(any(folder.glob(pattern)) for pattern in ("config.json", "*_config.json", "*.safetensors")):
+        raise MavexError(f"{name} lacks a config, a preprocessor or safetensors weights; check the network")
     return folder
 
 

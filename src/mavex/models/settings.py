@@ -12,6 +12,13 @@ class ModelNames(Settings, frozen=True):
     siglip: str = "google/siglip-base-patch16-224"
     minilm: str = "sentence-transformers/all-MiniLM-L6-v2"
     spacy: str = "en_core_web_md"
+    namer: str = "google/siglip2-base-patch16-224"
+    """Compares a photo with the items' names."""
+    matcher: str = "facebook/dinov2-base"
+    """Compares a photo with the reference photos."""
+    ranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    span_reader: str = "deepset/roberta-base-squad2"
+    writing_reader: str = "google/flan-t5-large"
 
 
 class InferenceSettings(Settings, frozen=True):

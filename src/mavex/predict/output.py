@@ -15,7 +15,20 @@ from mavex.api.answers import Answer
 from mavex.api.errors import MavexError
 from mavex.storage.atomic import write_file
 
-COLUMNS = ("id", "image", "question", "answer", "confidence", "confident", "release", "evidence", "reference", "error")
+COLUMNS = (
+    "id",
+    "image",
+    "question",
+    "answer",
+    "confidence",
+    "confident",
+    "release",
+    "evidence",
+    "reference",
+    "error",
+    "doubt",
+    "item",
+)
 # Excel holds no more, and Python would not read a much longer one back.
 LONGEST_CELL = 32_000
 # A spreadsheet would run a cell that starts so. One that splits at semicolons would find such a start within it.
@@ -43,11 +56,20 @@ class _Csv:
 
     def line(self, asked: Asked, result: Answer | str) -> bytes:
         if isinstance(result, str):
-            cells = [*asked, *[""] * 6, result]
+            cells = [*asked, *[""] * 6, result, "", ""]
         else:
             best = next(([item.text, item.reference] for item in result.candidates[0].evidence), ["", ""])
             sure = [f"{result.confidence:.4f}", str(result.confident).lower()]
-            cells = [*asked, result.answer, *sure, result.release, *best, ""]
+            cells = [
+                *asked,
+                result.answer,
+                *sure,
+                result.release,
+                *best,
+                "",
+                result.doubt or "",
+                result.item.name if result.item else "",
+            ]
         row = [_FORMULA.sub("'", re.sub(r"[\x00-\x1f]+", " ", cell).strip()[:LONGEST_CELL]) for cell in cells]
         csv.writer(text := io.StringIO(), lineterminator="\n").writerow(row)
         return text.getvalue().encode()

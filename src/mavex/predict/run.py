@@ -14,7 +14,7 @@ from mavex.api.answers import Answer
 from mavex.api.client import AsyncClient
 from mavex.api.errors import InvalidInputError, MavexError, OverloadedError, UnavailableError
 from mavex.core import progress
-from mavex.data.sheet import Record, find_photo, read_sheet
+from mavex.data.sheet import Record, column_name, find_photo, read_sheet
 from mavex.predict.output import Asked, Predictions
 from mavex.storage.locks import lock_or_refuse
 
@@ -29,12 +29,20 @@ class Tally(Struct):
     kept: int = 0
 
 
-async def predict(client: AsyncClient, table: Path, output: Path, concurrency: int) -> Tally:
-    """A row that fails gets its error. A server that fails stops the run, which a later one resumes."""
+async def predict(
+    client: AsyncClient, table: Path, output: Path, concurrency: int, items: str = "", candidates: str = "candidates"
+) -> Tally:
+    """A row that fails gets its error. A server that fails stops the run, which a later one resumes.
+
+    `items` and `candidates` name columns. A labelled table's `item` is a label, so by default no item is sent.
+    """
     if not (records := read_sheet(table)):
         raise MavexError(f"{table} has no rows")
     if output.exists() and output.samefile(table):
         raise MavexError("the output must not be the input; choose another --output")
+    for name in {items, candidates} - {"", "candidates"}:
+        if not any(column == column_name(name) for record in records for column, _ in record.cells):
+            raise MavexError(f"{table} has no column {name}")
     rows = [_read(record) for record in records]
 
     async def answer(place: int) -> Answer | str:
@@ -42,7 +50,11 @@ async def predict(client: AsyncClient, table: Path, output: Path, concurrency: i
         try:
             if fault:
                 raise InvalidInputError(fault)
-            return await _ask(client, find_photo(table, asked.image), asked.question)
+            item, given = (
+                items and records[place].text(column_name(items)),
+                records[place].texts(column_name(candidates)),
+            )
+            return await _ask(client, find_photo(table, asked.image), asked.question, item, given)
         except UnavailableError as error:
             raise type(error)(f"{error}. Answers so far are kept; run again to resume") from None
         except MavexError as error:
@@ -86,8 +98,10 @@ def _read(record: Record) -> tuple[Asked, str | None]:
     stop=stop_after_delay(OVERLOAD_SECONDS),
     reraise=True,
 )
-async def _ask(client: AsyncClient, photo: Path, question: str) -> Answer:
-    return await client.ask(photo, question)
+async def _ask(client: AsyncClient, photo: Path, question: str, item: str, given: list[str]) -> Answer:
+    return await (
+        client.validate(photo, question, given, item=item) if given else client.ask(photo, question, item=item)
+    )
 
 
 @contextmanager

@@ -1,31 +1,42 @@
-"""A release's validator and calibration, loaded. The server and offline evaluation both answer through it."""
+"""A release's fitted parts, loaded. The server and offline evaluation both answer through it."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import structs
-from safetensors.torch import load_file
 
 from mavex.api.answers import Answer
 from mavex.core.records import DOCUMENTS, SOLVED, SOURCES, Case
+from mavex.method.conclusion import conclude
+from mavex.method.inquiry import Inquiry
 from mavex.method.validator.decision import decide
-from mavex.method.validator.prediction import load_validator, read_signals
-from mavex.method.validator.signals import Signals
+from mavex.method.weights import Signals
 from mavex.release.manifest import WEIGHTS, read_release
 
 
 class Answerer:
     def __init__(self, folder: Path, version: str) -> None:
         self.release, self._version = read_release(folder), version
-        settings = self.release.recipe.config.training
-        self._validator = load_validator(load_file(folder / WEIGHTS), self.release.dimensions, settings)
+        if self.release.dimensions:  # or else there is no validator, and no need to wait for torch
+            from safetensors.torch import load_file
+
+            from mavex.method.validator.prediction import load_validator
+
+            settings = self.release.recipe.config.training
+            self._validator = load_validator(load_file(folder / WEIGHTS), self.release.dimensions, settings)
 
     def signals(self, cases: Sequence[Case]) -> list[Signals]:
+        from mavex.method.validator.prediction import read_signals
+
         return read_signals(self._validator, cases, self.release.recipe.config)
 
-    def answer(self, cases: Sequence[Case]) -> list[Answer]:
-        absent = tuple(source for source in (*SOURCES, SOLVED, DOCUMENTS) if source not in self.release.recipe.snapshot)
-        return [
-            structs.replace(decide(case, signals, self.release.calibration, self._version), absent_sources=absent)
-            for case, signals in zip(cases, self.signals(cases), strict=True)
-        ]
+    def answer(self, batch: Sequence[Inquiry]) -> list[Answer]:
+        release, cases = self.release, [one.case for one in batch if one.knowledge]
+        signals = iter(self.signals(cases) if cases else ())
+        absent = tuple(source for source in (*SOURCES, SOLVED, DOCUMENTS) if source not in release.recipe.sources)
+        answers = []
+        for one in batch:
+            validated = decide(one.case, next(signals), release.calibration, self._version) if one.knowledge else None
+            answer = conclude(one, validated, release.reading, self._version)
+            answers.append(structs.replace(answer, absent_sources=absent))
+        return answers

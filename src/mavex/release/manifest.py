@@ -6,13 +6,14 @@ import msgspec
 
 from mavex.api.errors import MavexError
 from mavex.core.digests import digest_bytes, digest_file
+from mavex.method.defaults import ReadingWeights
 from mavex.method.recipe import Recipe
 from mavex.method.validator.decision import Calibration
 from mavex.method.validator.dimensions import Dimensions
 from mavex.release.migrations import MIGRATIONS, Manifest
 from mavex.storage.atomic import write_file
 
-FORMAT = 3
+FORMAT = 4
 MANIFEST, WEIGHTS = "release.json", "validator.safetensors"
 
 
@@ -26,18 +27,27 @@ class Lineage(msgspec.Struct, frozen=True):
 
 
 class Release(msgspec.Struct, frozen=True):
+    """Without a validator it has no `dimensions`, and its weights' file and `calibration` are empty."""
+
     format: int
     recipe: Recipe
-    dimensions: Dimensions
+    dimensions: Dimensions | None
     calibration: Calibration
     lineage: Lineage
     weights: str
+    reading: ReadingWeights | None
 
 
 def write_release(
-    folder: Path, weights: bytes, recipe: Recipe, dimensions: Dimensions, calibration: Calibration, lineage: Lineage
+    folder: Path,
+    weights: bytes,
+    recipe: Recipe,
+    dimensions: Dimensions | None,
+    calibration: Calibration,
+    lineage: Lineage,
+    reading: ReadingWeights | None = None,
 ) -> None:
-    release = Release(FORMAT, recipe, dimensions, calibration, lineage, digest_bytes(weights))
+    release = Release(FORMAT, recipe, dimensions, calibration, lineage, digest_bytes(weights), reading)
     write_file(folder / WEIGHTS, weights)
     write_file(folder / MANIFEST, msgspec.json.format(msgspec.json.encode(release)))
 

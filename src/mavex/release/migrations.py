@@ -27,8 +27,14 @@ def _name_the_weights(manifest: Manifest) -> Manifest:
     return manifest | {"format": 3, "calibration": manifest["calibration"] | named}
 
 
+def _name_the_parts(manifest: Manifest) -> Manifest:
+    """Up to format 3, every release has a validator, and none recognises or reads."""
+    parts = {"recognition": False, "reading": False, "validator": True}
+    return manifest | {"format": 4, "recipe": manifest["recipe"] | {"parts": parts}, "reading": None}
+
+
 # From each format to the next.
-MIGRATIONS: dict[int, Callable[[Manifest], Manifest]] = {2: _name_the_weights}
+MIGRATIONS: dict[int, Callable[[Manifest], Manifest]] = {2: _name_the_weights, 3: _name_the_parts}
 
 
 def format_2_copy(home: Home, version: str) -> Path:

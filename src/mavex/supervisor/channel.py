@@ -13,6 +13,7 @@ from pathlib import Path
 
 import msgspec
 
+from mavex.api.answers import Doubt
 from mavex.evaluation.observations import Observation
 
 # Each member has a copy of its release in a folder of this name.
@@ -48,18 +49,18 @@ def seconds_waited(parameters: dict[str, str]) -> float | None:
     return (time.monotonic_ns() - int(parameters[CALL])) / 1e9
 
 
-def send_observation(observation: Observation) -> None:
+def send_observation(observation: Observation, doubt: Doubt | None) -> None:
     """Lost if nobody listens: counting must never fail an answer."""
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender, suppress(OSError):
         sender.settimeout(0.1)
-        sender.sendto(msgspec.json.encode(observation), SOCKET)
+        sender.sendto(msgspec.json.encode((observation, doubt)), SOCKET)
 
 
 @contextmanager
-def receiving_observations(folder: Path, take: Callable[[Observation], None]) -> Iterator[None]:
+def receiving_observations(folder: Path, take: Callable[[Observation, Doubt | None], None]) -> Iterator[None]:
     def receive() -> None:
         while content := receiver.recv(2**16):
-            take(msgspec.json.decode(content, type=Observation))
+            take(*msgspec.json.decode(content, type=tuple[Observation, Doubt | None]))
 
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as receiver:
         receiver.bind(str(folder / SOCKET))

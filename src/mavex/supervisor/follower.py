@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 
+from mavex.api.answers import Doubt
 from mavex.api.errors import MavexError
 from mavex.evaluation.observations import Observation
 from mavex.lifecycle import replicas
@@ -49,8 +50,8 @@ class Follower:
                 self.server.process.wait(POLL_SECONDS)
                 return
 
-    def take(self, observation: Observation) -> None:
-        self.metrics.count(observation)
+    def take(self, observation: Observation, doubt: Doubt | None) -> None:
+        self.metrics.count(observation, doubt)
         if self._log:
             self._log.add(observation)
 
@@ -97,7 +98,7 @@ class Follower:
     def _serve(self, release: Identity) -> None:
         self.release = release
         recipe = read_release(release_folder(self._home, release)).recipe
-        self.metrics.serve(release.version, recipe.snapshot)
+        self.metrics.serve(release.version, recipe.sources)
 
     def _note(self, problem: str) -> None:
         self.metrics.behind.set(bool(problem))

@@ -6,11 +6,13 @@ from contextlib import contextmanager
 from functools import partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import get_args
 
 import urllib3
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
 from mavex.api.address import HOST
+from mavex.api.answers import Doubt
 from mavex.evaluation.observations import Observation
 
 # A Triton that is stopping waits for idle connections.
@@ -24,6 +26,7 @@ class Metrics:
         histogram = partial(Histogram, registry=self.registry, buckets=[tenth / 10 for tenth in range(1, 10)])
         self._answers = counter("mavex_answers", "Validated answers", ["release"])
         self._abstentions = counter("mavex_abstentions", "Answers that were not confident", ["release"])
+        self._doubts = counter("mavex_doubts", "Answers that were not confident, by why", ["release", "doubt"])
         self._misses = counter("mavex_misses", "Answers with no evidence from a source", ["release", "source"])
         self._confidence = histogram("mavex_confidence", "Confidence of answers", ["release"])
         self._live = gauge("mavex_live_release", "1 for the release that answers", ["release"])
@@ -35,10 +38,14 @@ class Metrics:
         self._live.labels(version).set(1)
         self._answers.labels(version)
         self._abstentions.labels(version)
+        for doubt in get_args(Doubt):
+            self._doubts.labels(version, doubt)
         for source in sources:
             self._misses.labels(version, source)
 
-    def count(self, observation: Observation) -> None:
+    def count(self, observation: Observation, doubt: Doubt | None) -> None:
+        if doubt:
+            self._doubts.labels(observation.release, doubt).inc()
         self._answers.labels(observation.release).inc()
         self._abstentions.labels(observation.release).inc(not observation.confident)
         self._confidence.labels(observation.release).observe(observation.confidence)

@@ -16,6 +16,7 @@ from msgspec import structs
 from tritonclient.grpc.model_config_pb2 import ModelConfig
 
 from mavex.core.digests import digest
+from mavex.core.records import CATALOGUE
 from mavex.method.stages import STAGES
 from mavex.release.manifest import read_release
 from mavex.storage.atomic import write_file
@@ -28,7 +29,7 @@ MEMBERS = tuple(dict.fromkeys(stage.member for stage in STAGES))
 STAMP = "stamp"
 BATCH = 16
 # A member's name for each input of an ensemble.
-INPUTS = {"IMAGE": "IMAGE", "QUESTION": "QUESTION", "CANDIDATES": "GIVEN"}
+INPUTS = {"IMAGE": "IMAGE", "QUESTION": "QUESTION", "CANDIDATES": "GIVEN", "ITEM": "ITEM"}
 
 
 class ModelRepository:
@@ -88,8 +89,12 @@ def _key(member: str, release: Path, version: str) -> str:
         unused = ("training", "decision", "release", "shards", *sections)
         return {name: value for name, value in structs.asdict(recipe.config).items() if name not in unused}
 
-    shared = {"propose": without("knowledge", "retrieval"), "retrieve": (recipe.snapshot, without())}
-    return digest(member, recipe.models, shared.get(member, version))
+    shared = {
+        "read": (recipe.snapshot.get(CATALOGUE), without("knowledge", "retrieval", "candidates", "tuning")),
+        "propose": without("knowledge", "retrieval", "reading"),
+        "retrieve": (recipe.snapshot, without("reading")),
+    }
+    return digest(member, recipe.models, recipe.parts, shared.get(member, version))
 
 
 def _member_config(member: str, version: str) -> Any:

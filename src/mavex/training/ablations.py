@@ -22,8 +22,9 @@ from mavex.method.validator.decision import Calibration, calibrate
 from mavex.method.validator.dimensions import Dimensions
 from mavex.method.validator.model import Validator
 from mavex.method.validator.prediction import load_validator, predict
-from mavex.method.validator.signals import PAPER_RULE, Signals, unvalidated_signals, validated_signals
+from mavex.method.validator.signals import PAPER_RULE, unvalidated_signals, validated_signals
 from mavex.method.validator.training import Examples
+from mavex.method.weights import Signals
 from mavex.storage.home import Home
 from mavex.training.features import at_local_precision, compute_cases
 from mavex.training.fit import FITTED, cue_weights, label, train_once

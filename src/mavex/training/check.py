@@ -1,7 +1,7 @@
 """Finds all that is wrong with a data folder, its knowledge included, without loading a model."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,14 +11,15 @@ from mavex.api.errors import MavexError
 from mavex.core import progress
 from mavex.core.records import IMAGES, SOLVED, SPLITS
 from mavex.data import aokvqa, okvqa
-from mavex.data.ingest import read_rows
+from mavex.data.expectations import Problem
 from mavex.data.table import Report
 from mavex.data.team_questions import question_tables
-from mavex.data.validation import Problem, inspect_photos, inspect_rows
+from mavex.data.validation import inspect_photos, inspect_rows
 from mavex.method.knowledge import image_pool, solved
 from mavex.method.knowledge.documents import Documents
 from mavex.method.knowledge.snapshot import NO_KNOWLEDGE, text_sources
 from mavex.method.knowledge.source import TextSource
+from mavex.training.survey import Survey
 
 
 class Check(Struct, frozen=True):
@@ -35,17 +36,21 @@ class Check(Struct, frozen=True):
 
 
 def check_folder(data: Path, docs: Path) -> Check:
-    rows = read_rows(data)
-    problems, photos = inspect_rows(rows, docs)
-    knowledge, read, faults = _read_knowledge(data, documents := Documents(data))
+    survey = Survey(data)
+    rows, catalogue = survey.rows, survey.catalogue
+    problems, photos = inspect_rows(rows, docs, SPLITS if survey.parts.validator else (), catalogue)
+    knowledge, read, faults = _read_knowledge(data, documents := Documents(data), catalogue.documents)
+    knowledge |= +Counter({"items": len(catalogue.items), "reference photos": len(catalogue.photos)})
     if faults:
         problems.append(Problem("unusable knowledge", tuple(faults)))
     elif not knowledge.keys() - {SOLVED}:
         problems.append(Problem(NO_KNOWLEDGE))
-    read += [*question_tables(data), *map(Path, photos), data / okvqa.FOLDER, data / aokvqa.FOLDER]
+    read += [*catalogue.photos, *question_tables(data), *map(Path, photos), data / okvqa.FOLDER, data / aokvqa.FOLDER]
     used = {path.relative_to(data).parts[0] for path in read if data in path.parents}
     unused = [path for path in data.glob("[!.]*") if path.name not in used]
-    unused += [path for path in documents.other_files() if path.relative_to(data).parts[0] in used]
+    unused += [
+        path for path in (*documents.other_files(), *catalogue.unread) if path.relative_to(data).parts[0] in used
+    ]
     return Check(
         {split: sum(row.split == split and not row.fault for row in rows) for split in SPLITS},
         knowledge,
@@ -55,14 +60,16 @@ def check_folder(data: Path, docs: Path) -> Check:
     )
 
 
-def _read_knowledge(data: Path, documents: Documents) -> tuple[dict[str, int], list[Path], list[str]]:
+def _read_knowledge(
+    data: Path, documents: Documents, of_items: Sequence[Path]
+) -> tuple[dict[str, int], list[Path], list[str]]:
     """How much each source holds, the files that were read, and their faults."""
     faults: list[str] = []
     sources = text_sources(documents)
     readings: list[tuple[str, Path, Callable[[], int]]] = [
         (name, path, partial(_count_sentences, source, path, faults.append))
         for name, source in sources.items()
-        for path in source.files(data)
+        for path in [*source.files(data), *(of_items if source is documents else ())]
     ]
     readings += [(SOLVED, path, partial(_count_examples, path)) for path in solved.solved_files(data)]
     if (data / image_pool.FOLDER).is_dir():

@@ -1,7 +1,6 @@
 """Records what a release's data was like, and compares new questions and logged requests with the champion's."""
 
 import logging
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import msgspec
 
 from mavex.api.errors import MavexError
 from mavex.core.digests import digest, digest_file
-from mavex.core.records import Question, in_split
+from mavex.core.records import Question, in_split, labelled
 from mavex.evaluation.drift import FORMAT, Drift, Profile, measure_shifts, profile_path
 from mavex.evaluation.observations import Observation, observe
 from mavex.lifecycle.request_log import read_requests
@@ -37,8 +36,8 @@ def read_profile(home: Home, release: Identity) -> Profile | None:
 
 
 def measure_drift(home: Home, questions: Sequence[Question]) -> list[Drift]:
-    """Empty if there is no champion, or nothing that it has not seen."""
-    if not ((record := current(home)) and (profile := read_profile(home, record.live))):
+    """Empty if there is no champion with questions of its own, or nothing that it has not seen."""
+    if not ((record := current(home)) and (profile := read_profile(home, record.live)) and profile.sample):
         return []
     new = [question for key, question in _by_key(questions).items() if key not in profile.questions][:NEW_QUESTIONS]
     samples = {"logged requests": read_requests(home, record.live.version)}
@@ -55,13 +54,13 @@ def measure_drift(home: Home, questions: Sequence[Question]) -> list[Drift]:
 
 def _by_key(questions: Sequence[Question]) -> dict[str, Question]:
     """All but the test split, in the order of their digests, so that the first ones are a fair sample."""
-    keyed = {digest(one.photo_digest, one.text): one for one in questions if one.split != "test"}
+    keyed = {digest(one.photo_digest, one.text): one for one in labelled(questions) if one.split != "test"}
     return dict(sorted(keyed.items()))
 
 
 def _observe(home: Home, folder: Path, questions: Sequence[Question]) -> list[Observation]:
-    answers, snapshot = answer_questions(home, folder, "", questions), read_release(folder).recipe.snapshot
+    answers, sources = answer_questions(home, folder, "", questions), read_release(folder).recipe.sources
     return [
-        observe(question.text, answer, snapshot, Counter(question.answers).most_common(1)[0][0])
+        observe(question.text, answer, sources, max(question.answers, key=question.answers.count, default=""))
         for question, answer in zip(questions, answers, strict=True)
     ]

@@ -13,8 +13,9 @@ from mavex.core import progress
 from mavex.core.records import Case, Question
 from mavex.core.workers import map_on, worker_count
 from mavex.feature_repo.files import FeatureFiles
+from mavex.method.inquiry import Inquiry
 from mavex.method.recipe import Recipe
-from mavex.method.stages import STAGES, STORED_STAGES, Inquiry, Resources, Run, Stage, run_stages, stages_before
+from mavex.method.stages import STAGES, STORED_STAGES, Resources, Run, Stage, run_stages, stages_before
 from mavex.models.engine import choose_engine
 from mavex.release.manifest import read_release
 from mavex.storage.home import Home
@@ -29,17 +30,18 @@ def shard_of(questions: Sequence[Question], shard: int, shards: int) -> list[Que
 
 def compute_stage(home: Home, recipe: Recipe, stage: Stage, questions: Sequence[Question], step: str = "") -> int:
     """Stores the stage's results for the questions that lack one, and returns how many those were."""
-    assert stage.key
-    files = FeatureFiles(home.features, stage.result, home.store)
-    if not (pending := files.missing({stage.key(recipe, question): question for question in questions})):
+    key = stage.key
+    assert key
+    files, resources = FeatureFiles(home.features, stage.result, home.store), _resources(home, recipe)
+    asked = list(files.missing({key(recipe, one): one for one in questions}).values()) if stage.is_in(recipe) else []
+    begun = dict(zip(asked, _read_through(resources, asked, stages_before(stage.result)), strict=True))
+    if not (pending := {key(recipe, one): one for one in asked if stage.needed(recipe, begun[one])}):
         return 0
-    resources, asked = _resources(home, recipe), list(pending.values())
     if resources.engine.precision != recipe.precision:
         raise MavexError(
             f"this task would compute in {resources.engine.precision}, but the run began in {recipe.precision}; "
             "run all tasks on like hardware, or set inference.engine and inference.precision"
         )
-    begun = dict(zip(asked, _read_through(resources, asked, stages_before(stage.result)), strict=True))
 
     def work(run: Run, question: Question) -> object:
         try:
@@ -47,13 +49,17 @@ def compute_stage(home: Home, recipe: Recipe, stage: Stage, questions: Sequence[
         except InvalidInputError as error:
             raise MavexError(f"question {question.id}: {error}") from None
 
-    results = map_on([stage.load(resources) for _ in range(resources.workers)], work, asked)
+    results = map_on([stage.load(resources) for _ in range(resources.workers)], work, pending.values())
     return files.save(zip(progress.track(step or stage.name, pending), results, strict=True))
 
 
+def load_inquiries(home: Home, recipe: Recipe, questions: Sequence[Question]) -> list[Inquiry]:
+    """From features that are all in the store, up to the last stage."""
+    return _read_through(_resources(home, recipe), questions, stages_before("answer"))
+
+
 def load_cases(home: Home, recipe: Recipe, questions: Sequence[Question]) -> list[Case]:
-    """From features that are all in the store."""
-    return [one.case for one in _read_through(_resources(home, recipe), questions, stages_before("answer"))]
+    return [one.case for one in load_inquiries(home, recipe, questions)]
 
 
 def compute_cases(home: Home, recipe: Recipe, questions: Sequence[Question]) -> list[Case]:
@@ -61,13 +67,17 @@ def compute_cases(home: Home, recipe: Recipe, questions: Sequence[Question]) -> 
     return load_cases(home, _compute_all(home, recipe, questions), questions)
 
 
-def answer_questions(home: Home, folder: Path, version: str, questions: Sequence[Question]) -> list[Answer]:
+def inquire(home: Home, folder: Path, version: str, questions: Sequence[Question]) -> list[Inquiry]:
     """As the release in `folder` does."""
     from mavex.release.answerer import Answerer
 
     recipe = _compute_all(home, read_release(folder).recipe, questions)
     resources = replace(_resources(home, recipe), open_answerer=lambda: Answerer(folder, version).answer)
-    return [one.answer for one in _read_through(resources, questions, STAGES) if one.answer]
+    return _read_through(resources, questions, STAGES)
+
+
+def answer_questions(home: Home, folder: Path, version: str, questions: Sequence[Question]) -> list[Answer]:
+    return [one.answer for one in inquire(home, folder, version, questions) if one.answer]
 
 
 def at_local_precision(home: Home, recipe: Recipe) -> Recipe:
@@ -83,18 +93,22 @@ def _compute_all(home: Home, recipe: Recipe, questions: Sequence[Question]) -> R
 
 def _read_through(resources: Resources, questions: Sequence[Question], stages: Sequence[Stage]) -> list[Inquiry]:
     """A stored stage's results are read, and the other stages are run."""
+    home, recipe = resources.home, resources.recipe
 
     def run_of(stage: Stage) -> Run:
         # Feast takes seconds to import, which a run with nothing new need not spend.
         from mavex.feature_repo.offline import read_results
 
-        if not stage.key:
+        if not (key := stage.key):
             return stage.load(resources)
-        keys = [stage.key(resources.recipe, question) for question in questions]
-        return lambda _: read_results(resources.home, resources.recipe, stage.result, keys)
+        return lambda batch: read_results(
+            home, recipe, stage.result, [key(recipe, questions[one.row]) for one in batch]
+        )
 
-    batch = [Inquiry(question.text, dataset=question.dataset, image_id=question.image_id) for question in questions]
-    return run_stages(batch, run_of, stages)
+    batch = [
+        Inquiry(one.text, row=row, dataset=one.dataset, image_id=one.image_id) for row, one in enumerate(questions)
+    ]
+    return run_stages(recipe, batch, run_of, stages)
 
 
 def _resources(home: Home, recipe: Recipe) -> Resources:

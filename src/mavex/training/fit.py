@@ -10,26 +10,31 @@ from torch import Tensor
 
 from mavex.core.code_digest import digest_code
 from mavex.core.digests import digest
-from mavex.core.records import Case, Question, Split, digest_questions, in_split
+from mavex.core.records import Case, Question, Split, digest_questions, in_split, labelled
 from mavex.evaluation.metric import soft_score
 from mavex.method.config import Config
 from mavex.method.recipe import Recipe
-from mavex.method.validator.decision import calibrate
+from mavex.method.validator.confidence import NEVER
+from mavex.method.validator.decision import Calibration, calibrate
 from mavex.method.validator.dimensions import Dimensions
 from mavex.method.validator.fusion import fit_cues
 from mavex.method.validator.prediction import load_validator, read_signals
-from mavex.method.validator.signals import Weights, unvalidated_signals
+from mavex.method.validator.signals import unvalidated_signals
 from mavex.method.validator.training import Epoch, Examples, read_finished, train
+from mavex.method.weights import Weights
 from mavex.models.engine import choose_device
 from mavex.release.manifest import Lineage, write_release
 from mavex.storage.home import Home
 from mavex.training.features import load_cases
+from mavex.training.fit_reading import reading_weights
 
 FITTED: tuple[Split, ...] = ("train", "calibration")
 
 
 def train_validator(home: Home, recipe: Recipe, questions: Sequence[Question]) -> tuple[bytes, list[Epoch]]:
     """Returns the weights as safetensors, and the curve. With nothing changed, the checkpoint is already finished."""
+    if not recipe.parts.validator:
+        return save({}), []
     weights, curve = train_once(home, recipe, questions, lambda: _examples(home, recipe, questions))
     return save(weights), curve
 
@@ -52,19 +57,21 @@ def train_once(
 def calibrate_release(
     home: Home, recipe: Recipe, questions: Sequence[Question], weights: bytes, starter: bool, folder: Path
 ) -> None:
-    splits: dict[str, list[Question]] = {split: in_split(questions, split) for split in FITTED}
-    training, held_out = _examples(home, recipe, questions)
-    dimensions, config = Dimensions.of(training.cases[0]), recipe.config
-    validator = load_validator(load(weights), dimensions, recipe.config.training)
-    signals = read_signals(validator, held_out.cases, config)
-    calibration = calibrate(signals, held_out.labels, cue_weights(training, config), recipe.config.decision)
+    splits: dict[str, list[Question]] = {split: in_split(labelled(questions), split) for split in FITTED}
+    config, dimensions, calibration = recipe.config, None, Calibration("fusion", {}, {}, {}, NEVER)
+    if recipe.parts.validator:
+        training, held_out = _examples(home, recipe, questions)
+        dimensions = Dimensions.of(training.cases[0])
+        signals = read_signals(load_validator(load(weights), dimensions, config.training), held_out.cases, config)
+        calibration = calibrate(signals, held_out.labels, cue_weights(training, config), config.decision)
+    reading = reading_weights(home, recipe, questions) if recipe.parts.reading else None
     lineage = Lineage(
         {split: digest_questions(asked) for split, asked in splits.items()},
         {split: len(asked) for split, asked in splits.items()},
         starter,
         version("mavex"),
     )
-    write_release(folder, weights, recipe, dimensions, calibration, lineage)
+    write_release(folder, weights, recipe, dimensions, calibration, lineage, reading)
 
 
 def label(questions: Sequence[Question], cases: Sequence[Case]) -> Examples:

@@ -5,28 +5,34 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
 from msgspec import structs
 
 from mavex.api.errors import MavexError
-from mavex.core.records import Question, digest_questions, in_split
+from mavex.core.records import Question, digest_questions, in_split, labelled
 from mavex.evaluation.gates import quality
+from mavex.evaluation.gates.catalogue import judge_catalogue
 from mavex.evaluation.gates.verdict import FORMAT, Check, Gate, Verdict, worst, write_verdict
+from mavex.evaluation.metric import soft_score
+from mavex.evaluation.reading_report import reader_alone
 from mavex.lifecycle.download import fetch_release
 from mavex.lifecycle.registry import Registry
 from mavex.method.gate_settings import QualitySettings
+from mavex.method.reading.signals import WRITER
 from mavex.release.answerer import Answerer
 from mavex.release.deployment import Identity
 from mavex.release.manifest import read_release
 from mavex.storage.home import Home
 from mavex.training.drift import read_profile
-from mavex.training.features import compute_cases
+from mavex.training.evaluate import listing_of
+from mavex.training.features import compute_cases, inquire
 from mavex.training.fit import label
 
 
 def check_quality(
     home: Home, registry: Registry, version: str, baseline: Identity | None, questions: Sequence[Question]
 ) -> Verdict:
-    release, held_out = registry.identify(version), in_split(questions, "calibration")
+    release, held_out = registry.identify(version), in_split(labelled(questions), "calibration")
     settings = read_release(fetch_release(home, registry, version)).recipe.config.release.quality
     compared = [release, *([baseline] if baseline else [])]
     checks = _quality_checks(home, registry, compared, held_out, settings)
@@ -41,6 +47,12 @@ def _quality_checks(
     settings: QualitySettings,
 ) -> Iterator[Check]:
     """The splits may have changed since a release was made, so photos that either was trained on are left out."""
+    folders = [fetch_release(home, registry, release.version) for release in releases]
+    new, *old = (listing_of(home, read_release(folder).recipe) for folder in folders)
+    if new:
+        yield from judge_catalogue(new, old[0] if old else None, settings.removal)
+        if not held_out and all(old):  # there are no labels, and the catalogues have been compared
+            return
     for release in releases:
         if profile := read_profile(home, release):
             held_out = [question for question in held_out if question.photo_digest not in profile.training_photos]
@@ -50,13 +62,20 @@ def _quality_checks(
         detail = f"{len(held_out)} unseen calibration questions; it takes {settings.min_questions}, on several photos"
         yield Check("sample", "inconclusive", detail)
         return
-    scored = [_score(home, fetch_release(home, registry, release.version), held_out) for release in releases]
+    scored = [_score(home, folder, held_out) for folder in folders]
     yield from quality.judge(held_out, scored[0], scored[1] if scored[1:] else None, settings)
 
 
 def _score(home: Home, folder: Path, questions: Sequence[Question]) -> quality.Scored:
     answerer = Answerer(folder, "")
     release = answerer.release
+    if release.reading:  # its weights come from the training split, and its floor is its best reader
+        answered = [(one, one.answer) for one in inquire(home, folder, "", questions) if one.answer]
+        rows = [
+            (soft_score(answer.answer, asked), answer.confidence, soft_score(reader_alone(one, WRITER), asked))
+            for asked, (one, answer) in zip(questions, answered, strict=True)
+        ]
+        return quality.Scored(*np.transpose(rows))
     cases = compute_cases(home, release.recipe, questions)
     signals, labels = answerer.signals(cases), label(questions, cases).labels
     return quality.cross_fit(questions, signals, labels, release.calibration, release.recipe.config.decision)

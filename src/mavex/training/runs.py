@@ -12,13 +12,13 @@ from mavex.core.digests import digest, digest_files
 from mavex.core.records import Question
 from mavex.evaluation.drift import Drift
 from mavex.evaluation.gates.verdict import Verdict
-from mavex.evaluation.report import Report
 from mavex.lifecycle.download import RefusedError
 from mavex.lifecycle.reconciler import OvertakenError, Reconciler
 from mavex.lifecycle.registry import Registry
 from mavex.method.recipe import Recipe
 from mavex.storage.home import Home
 from mavex.training.deploy import nominate
+from mavex.training.evaluate import Reports
 from mavex.training.outcome import Outcome
 
 
@@ -26,7 +26,9 @@ def run_key(recipe: Recipe, questions: Sequence[Question], starter: bool) -> str
     """Covers mavex's own source, so that an upgrade is something new, and outcomes need no format version."""
     package = Path(mavex.__file__).parent
     anywhere = [structs.replace(question, photo="") for question in questions]
-    return digest(recipe, anywhere, starter, digest_files(package, package.rglob("*.py")))
+    return digest(
+        recipe, anywhere, starter, digest_files(package, [*package.rglob("*.py"), package / "method" / "defaults.json"])
+    )
 
 
 def is_new(home: Home, registry: Registry, key: str) -> bool:
@@ -43,7 +45,9 @@ def end_early(home: Home, registry: Registry, key: str, drift: list[Drift]) -> O
     assert earlier
     alias = registry.alias_of(earlier.release)
     decision = f"Nothing is new since release {earlier.release}, which {f'is the {alias}' if alias else 'is not live'}."
-    return structs.replace(earlier, alias=alias, proposed=0, retrieved=0, new=False, decision=decision, drift=drift)
+    return structs.replace(
+        earlier, alias=alias, proposed=0, retrieved=0, read=0, new=False, decision=decision, drift=drift
+    )
 
 
 def conclude(
@@ -51,14 +55,17 @@ def conclude(
     registry: Registry,
     key: str,
     version: str,
-    counts: tuple[int, int],
-    report: Report,
+    counts: tuple[int, int, int],
+    reports: Reports,
     verdicts: list[Verdict],
     drift: list[Drift],
 ) -> Outcome:
     registry.add_drift(version, drift)
     decision = nominate(home, registry, version)
-    outcome = Outcome(version, registry.alias_of(version), *counts, report, True, decision, verdicts, drift)
+    alias, (read, proposed, retrieved) = registry.alias_of(version), counts
+    outcome = Outcome(
+        version, alias, proposed, retrieved, reports.report, True, decision, verdicts, drift, reports.reading, read
+    )
     home.store.write(_path(home, key), msgspec.json.encode(outcome))
     return outcome
 

@@ -5,6 +5,7 @@ from http import HTTPStatus
 
 from flask import Flask, Response, abort, render_template, request
 
+from mavex.api.answers import DOUBTS
 from mavex.api.client import Client
 from mavex.api.errors import InvalidInputError, MavexError
 from mavex.api.limits import MAX_PHOTO_BYTES, MAX_TEXT_BYTES
@@ -19,7 +20,7 @@ def create_app(client: Client) -> Flask:
     app = Flask(__name__)
     # Another site's name may be made to point at this machine.
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=MAX_PHOTO_BYTES + 4 * MAX_TEXT_BYTES)
-    app.jinja_env.globals.update(names=SOURCE_NAMES, by_source=by_source, credit=credit, link=link)
+    app.jinja_env.globals.update(names=SOURCE_NAMES, doubts=DOUBTS, by_source=by_source, credit=credit, link=link)
 
     @app.before_request
     def refuse_other_sites() -> None:

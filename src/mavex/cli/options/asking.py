@@ -21,11 +21,16 @@ def add_commands(commands: Commands) -> None:
     ask.add_argument("photo", type=Path, metavar="PHOTO")
     ask.add_argument("question", metavar="QUESTION")
     ask.add_argument("--candidate", action="append", metavar="TEXT", help="validate these answers; may be repeated")
+    ask.add_argument("--item", metavar="NAME", help="the catalogue's item, if you know it")
 
     predict = commands.add_parser("predict", parents=[PRINTS, _CALLS], help="answer a file of questions")
     predict.add_argument("file", type=Path, metavar="FILE", help="a table with image, question and optional id")
     predict.add_argument(
         "--output", type=Path, required=True, metavar="FILE", help=".csv or .jsonl; give the same one to resume"
+    )
+    predict.add_argument("--item-column", default="", metavar="NAME", help="the column that names each row's item")
+    predict.add_argument(
+        "--candidates-column", default="candidates", metavar="NAME", help="answers to validate; default %(default)s"
     )
     predict.add_argument("--concurrency", type=count, default=4, metavar="N", help="requests at once; default 4")
 

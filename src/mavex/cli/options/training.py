@@ -6,7 +6,8 @@ from mavex.cli.options.common import PRINTS, READS, Commands
 
 
 def add_commands(commands: Commands) -> None:
-    commands.add_parser("demo", parents=[PRINTS], help="train on the starter set, serve it, ask one question, and stop")
+    demo = commands.add_parser("demo", parents=[PRINTS], help="serve a small catalogue, ask three questions, and stop")
+    demo.add_argument("--config", type=Path, metavar="FILE", help="YAML settings")
 
     run = commands.add_parser("run", parents=[READS], help="run the training pipeline on this machine")
     run.add_argument("--config", type=Path, metavar="FILE", help="YAML settings, on top of the preset")
@@ -16,7 +17,7 @@ def add_commands(commands: Commands) -> None:
     evaluate.add_argument(
         "version", nargs="?", default="champion", metavar="VERSION", help="or an alias; default champion"
     )
-    evaluate.add_argument("--split", choices=("test", "calibration"), default="test")
+    evaluate.add_argument("--split", choices=("test", "calibration", "all"), default="test")
     evaluate.add_argument(
         "--ablations", action="store_true", help="also train and score variants of the release; slow the first time"
     )

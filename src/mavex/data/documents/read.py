@@ -1,6 +1,7 @@
 """Reads a document of any format, or says why it cannot."""
 
 import importlib
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,14 +25,29 @@ READERS = {
     }.items()
     for suffix in suffixes.split()
 }
+# These are surely documents, so they stop a run. A file of any other unknown kind is only named as not read.
+UNSAVED = (".doc", ".odt", ".rtf", ".pages")
 _WITH_PICTURES = (".pdf", ".docx", ".xlsx", ".xlsm")
+_turn = threading.Lock()  # PDFium cannot be used by two threads
+
+
+def is_document(path: Path) -> bool:
+    """A link that leads nowhere is one, since it may stand for a whole folder of manuals, and must fail."""
+    if path.suffix.lower() in UNSAVED:
+        return not any(other.stem == path.stem and other.suffix.lower() in READERS for other in path.parent.iterdir())
+    return path.suffix.lower() in READERS or not path.exists()
 
 
 def read_document(path: Path) -> Document:
+    if not path.exists():
+        raise MavexError(f"{path} is a link that leads nowhere; mend or remove it")
+    if path.suffix.lower() not in READERS:
+        remedy = f"save it as {path.stem}.docx or {path.stem}.pdf"
+        raise MavexError(f"{path} is in a format that mavex does not read; {remedy}")
     suffix, outline = path.suffix.lower(), Outline()
     module, _, name = READERS[suffix].rpartition(".")
     reader = getattr(importlib.import_module(f"{__package__}.{module}"), name)
-    with naming_faults(path):
+    with _turn, naming_faults(path):
         check_size(size := path.stat().st_size, MAX_BYTES if suffix in _WITH_PICTURES else MAX_TEXT_BYTES)
         if size:
             reader(path, outline)

@@ -14,7 +14,8 @@ from mavex.evaluation.report import calibration_error
 from mavex.method.gate_settings import QualitySettings
 from mavex.method.validator.decision import Calibration, calibrate
 from mavex.method.validator.settings import DecisionSettings
-from mavex.method.validator.signals import BASELINE, Signals
+from mavex.method.validator.signals import BASELINE
+from mavex.method.weights import Signals
 
 FOLDS = 5
 ERROR_RATE = 0.05

@@ -42,10 +42,13 @@ class AnswerTree:
         self._next: dict[Tokens, Array] = {}
         self._slots: dict[Tokens, int] = {}
 
-    def search(self, beams: int, max_tokens: int, expected: Sequence[Tokens] = ()) -> list[Tokens]:
+    def search(
+        self, beams: int, max_tokens: int, expected: Sequence[Tokens] = (), margin: float = np.inf, banned: Tokens = ()
+    ) -> list[Tokens]:
         """The likeliest finished answers that beam search finds, best first, without their endings.
 
         `expected` answers change no result. They are decoded with the prompt, which saves the steps that need them.
+        A path is given up once its log-likelihood is `margin` below the best path's. None starts with `banned`.
         """
         self._grow(expected)
         live: dict[Tokens, float] = {(): 0.0}
@@ -55,11 +58,14 @@ class AnswerTree:
             self._grow(paths)
             scores = np.stack([self._next[path] + live[path] for path in paths])
             for path, following in zip(paths, scores, strict=True):
-                if length:
+                if banned and path == banned[:-1]:
+                    following[banned[-1]] = -np.inf
+                elif length:
                     finished[path] = live[path] + self._end_score(path)
                 following[self._endings(path)] = -np.inf
             # A path only loses likelihood as it grows, so one below the worst answer kept can never replace it.
             floor = sorted(finished.values())[-beams] if len(finished) >= beams else -np.inf
+            floor = max(floor, max([scores.max(), *finished.values()]) - margin)
             best = _highest(scores.ravel(), beams)
             live = {
                 (*paths[row], token): float(scores[row, token])

@@ -86,12 +86,17 @@ def _read_edge(fields: list[str], place: str) -> list[Fact]:
         return []
     start, end = (concept.split("/")[3].replace("_", " ") for concept in (start, end))
     name = relation.rpartition("/")[2]
-    if name in ABOUT_WORDS:
+    if name in ABOUT_WORDS or _says_nothing(start, end):
         return []
     wording = WORDING.get(name) or "is" + re.sub("[A-Z]", lambda capital: f" {capital[0].lower()}", name)
     weight = max(parse_json(details, _Details, place).weight, 0)
     reference = f"https://conceptnet.io{edge}" if edge.startswith("/a/") else edge
     return [Fact(f"{start} {wording} {end}.", reference, start, weight / (weight + 2))]
+
+
+def _says_nothing(start: str, end: str) -> bool:
+    """As "cat is related to cat", "1 is related to 2" and "1 can equal 1" do."""
+    return start == end or (start.isdigit() and (end.isdigit() or start in end.split()))
 
 
 def _rows(path: Path) -> Iterator[list[str]]:

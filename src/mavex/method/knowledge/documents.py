@@ -7,7 +7,7 @@ from itertools import zip_longest
 from pathlib import Path
 
 from mavex.core.records import DOCUMENTS
-from mavex.data.documents.read import READERS, read_document
+from mavex.data.documents.read import is_document, read_document
 from mavex.data.documents.structure import Block, Document, tidy
 from mavex.data.files import files_under
 from mavex.data.table import Report, refuse
@@ -17,8 +17,6 @@ from mavex.method.knowledge.source import Fact
 from mavex.method.knowledge.wikipedia import prominence
 
 FOLDERS = (DOCUMENTS, "manuals")
-# These are surely documents, so they stop a run. A file of any other unknown kind is only named as not read.
-UNSAVED = (".doc", ".odt", ".rtf", ".pages")
 # A fact's words, and how many of them may go to its headings, and to the name of its row or of a column.
 MAX_WORDS, MAX_CONTEXT_WORDS, MAX_NAME_WORDS = 120, 40, 12
 # Code repeats the names in the text around it, and should be found after that text.
@@ -37,15 +35,7 @@ class Documents:
     """The parts that were left out of each file read so far."""
 
     def files(self, data: Path) -> list[Path]:
-        found = [path for folder in FOLDERS for path in files_under(data / folder)]
-        saved = {path.with_suffix("") for path in found if path.suffix.lower() in READERS}
-        return [
-            path
-            for path in found
-            if path.suffix.lower() in READERS
-            or (path.suffix.lower() in UNSAVED and path.with_suffix("") not in saved)
-            or not path.exists()  # a link that leads nowhere may stand for a whole folder of manuals, and must fail
-        ]
+        return [path for folder in FOLDERS for path in files_under(data / folder) if is_document(path)]
 
     def other_files(self) -> list[Path]:
         """Those among the documents that are not read at all."""
@@ -56,11 +46,7 @@ class Documents:
         return 1
 
     def read(self, path: Path, skip: int, report: Report = refuse) -> Iterator[list[Fact]]:
-        if not path.exists():
-            report(f"{path} is a link that leads nowhere; mend or remove it")
-        elif path.suffix.lower() not in READERS:
-            report(f"{path} is in a format that mavex does not read; save it as {path.stem}.docx or {path.stem}.pdf")
-        elif not skip:
+        if not skip:
             document = read_document(path)
             if document.unread:
                 self.unread[path] = document.unread
@@ -74,17 +60,17 @@ class Documents:
         for block, following in zip_longest(document.blocks, document.blocks[1:]):
             if block.kind == "heading":
                 place = 0
-                if self.rewrite and following and block.text in _context([*names, *following.headings]):
+                if self.rewrite and following and block.text in context_of([*names, *following.headings]):
                     continue  # it is said with what follows
             headings = [*names, *block.headings]
-            context = _context(headings) if self.rewrite else []
-            for text in _statements(block, MAX_WORDS - sum(len(heading.split()) for heading in context)):
+            context = context_of(headings) if self.rewrite else []
+            for text in statements(block, MAX_WORDS - sum(len(heading.split()) for heading in context)):
                 weight = prominence(place) * (CODE_WEIGHT if block.kind == "code" else 1)
                 yield Fact(under_headings(text, context), f"{path.as_posix()}#{block.place}", headings[-1], weight)
                 place += 1
 
 
-def _context(headings: Sequence[str]) -> list[str]:
+def context_of(headings: Sequence[str]) -> list[str]:
     """Where they are too long, the first ones, which name the product, and the last, which names the topic."""
     kept = [heading for heading in dict.fromkeys(headings) if heading]
     while sum(len(heading.split()) for heading in kept) > MAX_CONTEXT_WORDS:
@@ -92,7 +78,7 @@ def _context(headings: Sequence[str]) -> list[str]:
     return kept
 
 
-def _statements(block: Block, room: int) -> Iterator[str]:
+def statements(block: Block, room: int) -> Iterator[str]:
     """Each of at most `room` words. Unlike an article's, none is dropped: "Capacity: 1.7 litres" may be the answer."""
     if block.kind == "row":
         yield from _row_statements(block.cells, room)

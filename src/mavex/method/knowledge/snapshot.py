@@ -10,20 +10,26 @@ import msgspec
 from mavex.api.errors import MavexError
 from mavex.core.code_digest import digest_code
 from mavex.core.digests import digest, digest_files
-from mavex.core.records import DOCUMENTS, IMAGES, SOLVED
+from mavex.core.records import CATALOGUE, DOCUMENTS, IMAGES, SOLVED
+from mavex.data.catalogue import find_catalogue
 from mavex.data.ingest import read_rows
+from mavex.method.catalogue.listing import read_listing
+from mavex.method.defaults import default_weights
 from mavex.method.knowledge import image_pool, solved, text_index
 from mavex.method.knowledge.conceptnet import ConceptNet
 from mavex.method.knowledge.documents import Documents
 from mavex.method.knowledge.settings import KnowledgeSettings
 from mavex.method.knowledge.source import TextSource
 from mavex.method.knowledge.wikipedia import Wikipedia
+from mavex.method.recipe import RECOGNITION_MODELS, Parts
 from mavex.method.retrieval.bertscore import SentenceEncoder
 from mavex.models.engine import NETWORKS, Engine
 from mavex.models.pretrained import Models
 
 logger = logging.getLogger(__name__)
-NO_KNOWLEDGE = f"there is no knowledge; add a folder named {DOCUMENTS}, wikipedia, conceptnet or {image_pool.FOLDER}"
+NO_KNOWLEDGE = (
+    f"there is no knowledge; add a folder named {CATALOGUE}, {DOCUMENTS}, wikipedia, conceptnet or image-pool"
+)
 
 
 def text_sources(documents: Documents) -> dict[str, TextSource]:
@@ -31,7 +37,13 @@ def text_sources(documents: Documents) -> dict[str, TextSource]:
     return {DOCUMENTS: documents, "wikipedia": Wikipedia(documents.rewrite), "conceptnet": ConceptNet()}
 
 
-def build_snapshot(data: Path, engine: Engine, models: Models, settings: KnowledgeSettings) -> dict[str, str]:
+def has_general_knowledge(data: Path) -> bool:
+    return bool(Wikipedia().files(data) or ConceptNet().files(data) or image_pool.read_listing(data))
+
+
+def build_snapshot(
+    data: Path, engine: Engine, models: Models, settings: KnowledgeSettings, parts: Parts
+) -> dict[str, str]:
     """Returns each source's digest. A source that was indexed before is not indexed again."""
     snapshot, documents = {}, Documents(data, settings.decontextualise)
 
@@ -41,14 +53,30 @@ def build_snapshot(data: Path, engine: Engine, models: Models, settings: Knowled
         snapshot[name] = digest(name, digest_code(*modules), digest_files(data, files), *inputs)
         models.home.store.build_once(models.home.knowledge / snapshot[name], build, resume=True)
 
+    left_out = len(documents.other_files())
+    if parts.reading:
+        from mavex.method.catalogue.build import CatalogueBuilder
+
+        catalogue, general = find_catalogue(data), documents.files(data)
+        files, modules = [*catalogue.documents, *general, *catalogue.photos], [CatalogueBuilder.__module__, NETWORKS]
+        seeing = [models.digests[role] for role in (RECOGNITION_MODELS if catalogue.items else ["minilm"])]
+        weights = default_weights().ranking, default_weights().certainty
+        builder = partial(CatalogueBuilder(data, engine, models).build, catalogue, general)
+        index(CATALOGUE, builder, [*modules, "mavex.data.documents"], files, seeing, engine.precision, weights)
+        listing = read_listing(models.home.knowledge / snapshot[CATALOGUE])
+        left_out += len(catalogue.unread) + sum(bool(document.unread) for document in listing.documents)
+    if left_out:
+        logger.warning("documents that were not read, or not all of them: %d; `mavex data check` lists them", left_out)
+    if not parts.validator:
+        if has_general_knowledge(data):
+            logger.warning("with no labelled questions, wikipedia, conceptnet and %s are not used", image_pool.FOLDER)
+        return snapshot
     for name, source in text_sources(documents).items():
         if files := source.files(data):
             build = partial(text_index.build_text_index, source=source, files=files, step=f"Indexing {name}")
             # The documents' readers are loaded by name, where no import shows them.
             modules = [text_index.__name__, type(source).__module__, *["mavex.data.documents"] * (name == DOCUMENTS)]
             index(name, build, modules, files, getattr(source, "rewrite", None))
-    if left_out := len(documents.other_files()) + len(documents.unread):
-        logger.warning("documents that were not read, or not all of them: %d; `mavex data check` lists them", left_out)
     if images := image_pool.read_listing(data):
         files = [data / image_pool.FOLDER / image.file_name for image in images]
         embed = partial(image_pool.build_image_pool, data=data, images=images, engine=engine, models=models)
@@ -72,5 +100,5 @@ def _team_examples(data: Path) -> list[dict[str, object]]:
     return [
         {"question": row.question, "answers": row.answers, "image_id": row.image_id, "reference": row.place}
         for row in read_rows(data)
-        if row.dataset == "own/train"
+        if row.dataset == "own/train" and row.answers
     ]

@@ -11,8 +11,8 @@ import numpy as np
 from mavex.core.probability import sigmoid
 from mavex.core.records import Array
 from mavex.method.validator import signals as names
-from mavex.method.validator.fusion import fit_near
-from mavex.method.validator.signals import Signals, Weights, columns, starting_weights, weigh
+from mavex.method.validator.signals import starting_weights
+from mavex.method.weights import Signals, Weights, fit_logistic, weigh
 
 # Many thresholds are tried, so each is held to more than the 95% that is wanted of the chosen one.
 CERTAINTY = 0.975
@@ -27,16 +27,9 @@ def confidences(signals: Signals, weights: Weights) -> Array:
 
 
 def fit_confidence(signals: Sequence[Signals], labels: Sequence[Array]) -> Weights:
-    """Logistic regression on the soft scores."""
     others = [names.P, names.SUPPORT, names.CUE, names.CONSTANT]
     start = starting_weights(signals[0], [names.LOG_LIKELIHOOD, names.LIKELIHOOD], others)
-    rows, scores = np.vstack([columns(one, start) for one in signals]), np.concatenate(labels)
-
-    def loss(weights: Array) -> tuple[float, Array]:
-        logits = rows @ weights
-        return float(np.sum(np.logaddexp(0, logits) - scores * logits)), (sigmoid(logits) - scores) @ rows
-
-    return fit_near(start, loss)
+    return fit_logistic(signals, labels, start)
 
 
 def fit_threshold(estimates: Array, scores: Array, risk: float) -> float:

@@ -11,7 +11,8 @@ from mavex.core.records import Array, CandidateKnowledge, Case, PhraseKnowledge
 from mavex.method.validator.confidence import confidences, fit_confidence, fit_threshold
 from mavex.method.validator.fusion import fit_fusion, fused_shares
 from mavex.method.validator.settings import DecisionSettings
-from mavex.method.validator.signals import PAPER_RULE, SUPPORT, Signals, Weights
+from mavex.method.validator.signals import PAPER_RULE, SUPPORT
+from mavex.method.weights import Signals, Weights
 
 
 class Calibration(Struct, frozen=True):

@@ -11,7 +11,8 @@ from mavex.method.validator.batch import collate
 from mavex.method.validator.dimensions import Dimensions
 from mavex.method.validator.model import Validator
 from mavex.method.validator.settings import TrainingSettings
-from mavex.method.validator.signals import Signals, unvalidated_signals, validated_signals
+from mavex.method.validator.signals import unvalidated_signals, validated_signals
+from mavex.method.weights import Signals
 
 BATCH = 64
 

@@ -1,7 +1,6 @@
 """Signals: what the generators, the validator and the cues say about a question's candidates, each under a name."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,10 +10,7 @@ from mavex.method.candidates.proposer import generator_classes
 from mavex.method.config import Config
 from mavex.method.validator.consistency import consistent, paper_scores
 from mavex.method.validator.cues import load_cues
-
-# A value for each candidate, and a weight, by the signal's name.
-Signals: TypeAlias = Mapping[str, Array]
-Weights: TypeAlias = dict[str, float]
+from mavex.method.weights import Signals, Weights
 
 # The generators' mean log-likelihood. Reports and gates measure a release against it.
 BASELINE = "generators"
@@ -51,13 +47,3 @@ def starting_weights(signals: Signals, averaged: Sequence[str], unused: Sequence
         names = [name for name in signals if wanted in (name, name.partition("/")[0] + "/")]
         weights |= {name: (wanted in averaged) / len(names) for name in names}
     return weights
-
-
-def columns(signals: Signals, names: Iterable[str]) -> Array:
-    """[answer, signal]"""
-    return np.column_stack([signals[name] for name in names])
-
-
-def weigh(signals: Signals, weights: Weights) -> Array:
-    total: Array = columns(signals, weights) @ list(weights.values())
-    return total

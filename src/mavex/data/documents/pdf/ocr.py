@@ -1,16 +1,14 @@
 """A scanned page's words and rules, from its pixels."""
 
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
 import cv2
 import numpy as np
 import pypdfium2 as pdfium
-from rapidocr import EngineType, RapidOCR
 
 from mavex.core.records import Array
 from mavex.data.documents.pdf.shapes import Page, Rule, Text
+from mavex.models.ocr import read_pixels
 
 LONGER_SIDE = 2000
 # The scanned page is measured as if it were this many points long, whatever size the file gives it.
@@ -19,23 +17,13 @@ PAGE_POINTS = 800
 BOX_TO_SIZE = 0.8
 
 
-@cache
-def _reader() -> Any:
-    settings: dict[str, object] = {"Global.log_level": "critical"}
-    for stage in ("Det", "Cls", "Rec"):
-        # The wheel's own models, by path, so that nothing is ever downloaded.
-        (model,) = (path for path in (files("rapidocr") / "models").iterdir() if f"_{stage.lower()}_" in path.name)
-        settings |= {f"{stage}.engine_type": EngineType.OPENVINO, f"{stage}.model_path": str(model)}
-    return RapidOCR(params=settings)
-
-
 def read_scan(page: pdfium.PdfPage) -> Page:
     pixels = page.render(scale=LONGER_SIDE / max(page.get_size())).to_numpy()
-    result = _read(pixels)
+    result = read_pixels(pixels)
     if result and (turns := _quarter_turns(result)):
         # A page that lies on its side may lie on either.
         tried = [np.ascontiguousarray(np.rot90(pixels, turn)) for turn in turns]
-        pixels, result = max(((one, _read(one)) for one in tried), key=lambda pair: _certainty(pair[1]))
+        pixels, result = max(((one, read_pixels(one)) for one in tried), key=lambda pair: _certainty(pair[1]))
     scale = PAGE_POINTS / LONGER_SIDE
     found = Page(pixels.shape[0] * scale, [])
     for corners, text in zip(result.boxes * scale, result.txts, strict=True) if result else ():
@@ -51,11 +39,6 @@ def read_scan(page: pdfium.PdfPage) -> Page:
     ink = (cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY) < 180).astype(np.uint8)
     found.horizontal, found.vertical = _rules(ink, scale), _rules(np.ascontiguousarray(ink.T), scale)
     return found
-
-
-def _read(pixels: Array) -> Any:
-    result = _reader()(pixels, use_cls=False)
-    return result if getattr(result, "txts", None) else None
 
 
 def _quarter_turns(result: Any) -> tuple[int, ...]:

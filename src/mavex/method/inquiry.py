@@ -1,0 +1,59 @@
+"""A question on its way through the stages, and which of them can still change its answer."""
+
+from msgspec import Struct
+
+from mavex.api.answers import Answer
+from mavex.core.records import Case, Knowledge, Proposal, Reading, Recognition
+from mavex.method.reading.kinds import Kind, kind_of
+
+
+class Inquiry(Struct, frozen=True):
+    """Each stage fills in one field. `given` and `item` are the caller's candidates and item.
+
+    Only a stored question has a `row`, which is its place in the batch. Only a labelled one has a `dataset` and an
+    `image_id`, which keep it from what knows its label.
+    """
+
+    question: str
+    photo: bytes = b""
+    given: tuple[str, ...] = ()
+    item: str = ""
+    row: int = 0
+    dataset: str = ""
+    image_id: int | None = None
+    recognition: Recognition | None = None
+    reading: Reading | None = None
+    proposal: Proposal | None = None
+    knowledge: Knowledge | None = None
+    answer: Answer | None = None
+
+    @property
+    def case(self) -> Case:
+        assert self.proposal and self.knowledge
+        return Case(self.proposal, self.knowledge)
+
+    @property
+    def asks_the_documents(self) -> bool:
+        return kind_of(self.question) not in (Kind.NAME, Kind.SIGHT)
+
+    @property
+    def asks_the_name(self) -> bool:
+        return bool(self.recognition and self.recognition.items) and kind_of(self.question) is Kind.NAME
+
+    @property
+    def is_read(self) -> bool:
+        """Whether the catalogue gives it an answer, however doubtful."""
+        return self.asks_the_name or bool(self.reading and self.reading.answers)
+
+    def is_settled(self, has_validator: bool) -> bool:
+        """Whether the generators are left out. With a validator, they also try what is about no known item."""
+        return self.is_read and not (has_validator and self.recognition and not self.recognition.item)
+
+    @property
+    def candidates(self) -> list[str]:
+        """Best first, and not validated."""
+        if self.proposal and not self.is_read:
+            return [candidate.text for candidate in self.proposal.candidates]
+        if self.reading:
+            return [one.text for one in sorted(self.reading.answers, key=lambda one: -one.log_likelihood)]
+        return [item.name for item in self.recognition.items] if self.recognition else []

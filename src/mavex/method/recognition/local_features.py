@@ -1,0 +1,110 @@
+"""Finds a manufactured thing in a photo, however small or turned, by the corners that it shares with a reference.
+
+RootSIFT (Arandjelović and Zisserman, 2012) describes the corners. An index votes for the reference photos that are
+worth a look, and a homography, fitted to each of those, says which matches agree.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cv2
+import faiss
+import numpy as np
+from msgspec import Struct
+from PIL import Image
+
+from mavex.core.records import Array
+
+LONGER_SIDE, CORNERS, WIDTH = 800, 2000, 128
+NEIGHBOURS, PROBES, VERIFIED = 16, 6, 12
+# In pixels: how far a match may lie from where the homography puts it.
+TOLERANCE = 5.0
+MIN_MATCHES = 8
+INDEX, POINTS, DESCRIPTORS, STARTS = "corners.faiss", "points.npy", "descriptors.npy", "starts.npy"
+
+
+class Corners(Struct, frozen=True):
+    """`points` are [corner, 2] in pixels, and `descriptors` are uint8 [corner, 128]."""
+
+    points: Array
+    descriptors: Array
+
+
+class Matches(NamedTuple):
+    """For each reference photo: the matches that agree, and those of them that no other item matches better."""
+
+    agreeing: Array
+    distinct: Array
+
+
+def find_corners(image: Image.Image, longer_side: int = LONGER_SIDE) -> Corners:
+    grey = image.convert("L")
+    grey.thumbnail((longer_side, longer_side))
+    keypoints, found = cv2.SIFT.create(CORNERS, contrastThreshold=0.02).detectAndCompute(np.asarray(grey), None)
+    counts = np.asarray(found if keypoints else (), np.float32).reshape(-1, WIDTH)
+    rooted = 512 * np.sqrt(counts / counts.sum(1, keepdims=True).clip(1e-6))
+    points = np.array([one.pt for one in keypoints], np.float32).reshape(-1, 2)
+    return Corners(points, rooted.round().clip(0, 255).astype(np.uint8))
+
+
+def build_corner_index(folder: Path, photos: Sequence[Corners]) -> None:
+    descriptors = np.concatenate([np.zeros((0, WIDTH), np.uint8), *(one.descriptors for one in photos)])
+    lists = max(1, int(len(descriptors) ** 0.5))
+    index: Any = faiss.index_factory(WIDTH, f"IVF{lists},SQ8_direct")
+    index.by_residual, index.cp.niter, index.cp.min_points_per_centroid = False, 6, 1
+    if len(descriptors):
+        index.train(descriptors[:: max(1, len(descriptors) // (64 * lists))].astype(np.float32))
+    for start in range(0, len(descriptors), 2**16):
+        index.add(descriptors[start : start + 2**16].astype(np.float32))
+    (folder / INDEX).write_bytes(faiss.serialize_index(index).data)
+    np.save(folder / DESCRIPTORS, descriptors)
+    np.save(folder / POINTS, np.concatenate([np.zeros((0, 2), np.float32), *(one.points for one in photos)]))
+    np.save(folder / STARTS, np.cumsum([0, *(len(one.points) for one in photos)]))
+
+
+class CornerIndex:
+    def __init__(self, folder: Path, items: Array) -> None:
+        """`items` has each reference photo's item."""
+        self._index = faiss.read_index(str(folder / INDEX), faiss.IO_FLAG_MMAP | faiss.IO_FLAG_READ_ONLY)
+        faiss.extract_index_ivf(self._index).nprobe = PROBES
+        self._points, self._descriptors = (np.load(folder / name, "r") for name in (POINTS, DESCRIPTORS))
+        self._starts, self._items = np.load(folder / STARTS), items
+
+    def corners(self, photo: int) -> Corners:
+        rows = slice(*self._starts[photo : photo + 2])
+        return Corners(self._points[rows], self._descriptors[rows])
+
+    def match(self, asked: Corners, left_out: Array) -> Matches:
+        """`left_out` is true for the reference photos that take no part."""
+        matches = Matches(np.zeros(len(self._items)), np.zeros(len(self._items)))
+        if min(len(asked.points), self._index.ntotal) < NEIGHBOURS:
+            return matches
+        squares, rows = self._index.search(asked.descriptors.astype(np.float32), NEIGHBOURS)
+        photos = np.searchsorted(self._starts, rows, "right") - 1
+        usable = (rows >= 0) & ~left_out[photos]
+        distances = np.sqrt(np.where(usable, squares.clip(0), 0))
+        # A corner votes once for a photo, by how much nearer it is than the furthest neighbour.
+        repeated = np.triu(photos[:, :, None] == photos[:, None, :], 1).any(1)
+        leads = (distances.max(1, keepdims=True) - distances) ** 2
+        votes = np.bincount(photos[usable & ~repeated], leads[usable & ~repeated], len(self._items))
+        nearest = np.where(usable.any(1), self._items[photos[np.arange(len(photos)), usable.argmax(1)]], -1)
+        for photo in np.argsort(-votes, kind="stable")[: min(VERIFIED, np.count_nonzero(votes))]:
+            agreeing = _agreeing(asked, self.corners(int(photo)))
+            matches.agreeing[photo] = len(agreeing)
+            matches.distinct[photo] = np.count_nonzero(nearest[agreeing] == self._items[photo])
+        return matches
+
+
+def _agreeing(asked: Corners, reference: Corners) -> Array:
+    """The asked corners that have a mutual nearest neighbour where one homography puts it."""
+    similarity = asked.descriptors.astype(np.float32) @ reference.descriptors.astype(np.float32).T
+    partners, best = similarity.argmax(1), similarity.max(1)
+    mutual = np.flatnonzero(best == similarity.max(0)[partners])
+    mutual = mutual[np.argsort(-best[mutual], kind="stable")]  # PROSAC tries the best matches first
+    if len(mutual) < MIN_MATCHES:
+        return mutual[:0]
+    pairs = np.asarray(reference.points[partners[mutual]]), np.asarray(asked.points[mutual])
+    homography, inliers = cv2.findHomography(*pairs, cv2.USAC_PROSAC, TOLERANCE, maxIters=2000)
+    agreeing: Array = mutual[:0] if homography is None else mutual[inliers.ravel() > 0]
+    return agreeing
