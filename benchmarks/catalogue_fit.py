@@ -49,7 +49,7 @@ CERTAINTY = {"constant": -2, "share": 3, "name": 1, "distinct_corners": 1, "prin
 FOR_AN_ANSWER = {WRITER: 1.5, SPAN: 0.5, "writer_inside": 0, "span_inside": 0, "sentence_gap": 0.5, "passages": 0}
 FOR_AN_ANSWER |= {"cell": 0.5, "row_named": 1, "column_named": 0.5, "placed": 1.5, "several_lines": -2}
 FOR_AN_ANSWER |= dict.fromkeys(("repeats_question", "amount_missing", "several_numbers", "too_long"), -0.5)
-THRESHOLD = 0.62
+THRESHOLD = 0.67
 
 
 class Catalogue:

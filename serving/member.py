@@ -84,11 +84,11 @@ def _read(request: Any) -> Inquiry:
     if (waited := seconds_waited(json.loads(request.parameters()))) is None:
         raise UnavailableError("the caller has gone")
     tensors = {tensor.name(): bytes(tensor.as_numpy().item()) for tensor in request.inputs()}
-    if "INQUIRY" in tensors:
-        return msgspec.structs.replace(unpack(tensors["INQUIRY"], Inquiry), photo=tensors.get("IMAGE", b""))
-    if 0 < request.timeout() / 1e6 < waited:
+    handed = unpack(tensors["INQUIRY"], Inquiry) if "INQUIRY" in tensors else None
+    # One that has been worked on is finished. Until then it may wait in the queue of more than one member.
+    if not (handed and (handed.is_read or handed.proposal)) and 0 < request.timeout() / 1e6 < waited:
         raise TimedOutError("Request timeout expired")  # as Triton's own queues say it
-    given = parse_candidates(tensors["GIVEN"]) if "GIVEN" in tensors else []
-    return Inquiry(
-        parse_question(tensors["QUESTION"]), tensors["IMAGE"], tuple(given), parse_item(tensors.get("ITEM", b""))
-    )
+    if handed:
+        return msgspec.structs.replace(handed, photo=tensors.get("IMAGE", b""))
+    given, item = parse_candidates(tensors["GIVEN"]) if "GIVEN" in tensors else [], parse_item(tensors.get("ITEM", b""))
+    return Inquiry(parse_question(tensors["QUESTION"]), tensors["IMAGE"], tuple(given), item)

@@ -214,7 +214,7 @@ class TestOneServer:
             until(lambda: answers[-1].release == "1")
             go_live(site, server, fewer)
             until(lambda: answers[-1].release == fewer)
-        assert not members(server).keys() & before.keys()
+        assert {name.partition("-")[0] for name in members(server).keys() & before.keys()} == {"read"}
 
     def test_a_release_that_cannot_load_never_answers(self, site, server):
         home, corrupt = site.operator, new_release(site, weights=b"not weights")

@@ -36,7 +36,7 @@ ANSWERS = {
 }
 WRITE_STARTER = """
 import pathlib, shutil, sys
-from starter_set import starter_folder
+from mavex.data.starter import starter_folder
 from mavex.home import Home
 shutil.copytree(starter_folder(Home(pathlib.Path(sys.argv[1]))), sys.argv[2])
 """

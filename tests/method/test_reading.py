@@ -114,6 +114,14 @@ def test_an_answer_is_confident_or_names_its_doubt(asked, doubt):
     assert (answer.answer, answer.confident, answer.doubt) == ("2 litres", doubt is None, doubt)
 
 
+def test_with_no_catalogue_another_manual_that_fits_the_question_takes_the_confidence_away():
+    alone = replace(inquiry(), recognition=Recognition(None, (), ()))
+    passages = (*alone.reading.passages, Evidence("documents", "It holds 3 litres.", "b.md#line=1", 0.9))
+    assert conclude(alone, None, WEIGHTS, "1").confident
+    rivalled = replace(alone, reading=replace(alone.reading, passages=passages))
+    assert conclude(rivalled, None, WEIGHTS, "1").doubt == "unsure"
+
+
 @pytest.mark.parametrize(("question", "doubt"), [("Who made it?", "not_in_documents"), ("What colour is it?", None)])
 def test_a_generator_is_trusted_on_what_it_sees_and_never_on_a_fact(question, doubt):
     certain = Proposal(question, (Candidate("red", {"blip": 0.0}),), None)

@@ -15,7 +15,7 @@ from mavex.models.engine import choose_engine
 from mavex.models.settings import InferenceSettings
 
 QUESTION = "How much flour do I add?"
-PASSAGES = ["Add 1½ cups of flour, and stir it well.", "Bake it until it is brown. " * 20]
+PASSAGES = ["Add 1½ cups of flour, and stir it well.", " ".join(["Bake it until it is brown."] * 20)]
 
 
 @pytest.fixture(params=[("torch", "float32", 1e-3), ("openvino", "auto", 0.25)], ids=lambda one: one[0])

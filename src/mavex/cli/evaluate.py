@@ -48,7 +48,11 @@ def main(options: Namespace) -> None:
     if reading := reports.reading:
         registry.add_report(version, reading, path := _write(home.reports / f"{stem}-reading.json", reading))
         lines += [*reading.lines(), f"As JSON: {path}"]
-    show((msgspec.structs.asdict(report) if report else {}) | {"reading": reading}, lines, options.json)
+    show(
+        (msgspec.structs.asdict(report) if report else {}) | ({"reading": reading} if reading else {}),
+        lines,
+        options.json,
+    )
 
 
 def _write(path: Path, report: object) -> Path:

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from mavex.api.answers import Answer
+from mavex.api.limits import MAX_CANDIDATES
 from mavex.core.records import Case, Knowledge, Proposal, Reading, Recognition
 from mavex.method.reading.kinds import Kind, kind_of
 
@@ -51,9 +52,9 @@ class Inquiry(Struct, frozen=True):
 
     @property
     def candidates(self) -> list[str]:
-        """Best first, and not validated."""
-        if self.proposal and not self.is_read:
-            return [candidate.text for candidate in self.proposal.candidates]
-        if self.reading:
-            return [one.text for one in sorted(self.reading.answers, key=lambda one: -one.log_likelihood)]
-        return [item.name for item in self.recognition.items] if self.recognition else []
+        """Not validated: the best that were read, and then the best that were proposed from the photo."""
+        named = self.recognition.items if self.recognition and self.asks_the_name else ()
+        read = sorted(self.reading.answers, key=lambda one: -one.log_likelihood) if self.reading else ()
+        seen = self.proposal.candidates if self.proposal else ()
+        texts = [*(item.name for item in named), *(one.text for one in read)][: MAX_CANDIDATES - len(seen)]
+        return list(dict.fromkeys([*texts, *(one.text for one in seen)]))

@@ -30,6 +30,9 @@ class Parts(Struct, frozen=True):
         }
 
 
+OPEN_QUESTIONS = Parts()
+
+
 class Recipe(Struct, frozen=True):
     """`models` maps each role, and `snapshot` each knowledge source, to a digest in the store."""
 
@@ -37,7 +40,7 @@ class Recipe(Struct, frozen=True):
     precision: str
     models: dict[str, str]
     snapshot: dict[str, str] = {}
-    parts: Parts = Parts()
+    parts: Parts = OPEN_QUESTIONS
 
     @property
     def sources(self) -> set[str]:

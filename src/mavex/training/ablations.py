@@ -12,7 +12,7 @@ from msgspec import structs
 from mavex.core import progress
 from mavex.core.digests import digest
 from mavex.core.recent import Recent
-from mavex.core.records import DOCUMENTS, SOLVED, SOURCES, Array, Case, Question, Split, in_split
+from mavex.core.records import CATALOGUE, DOCUMENTS, SOLVED, SOURCES, Array, Case, Question, Split, in_split
 from mavex.evaluation.metric import benchmark_score
 from mavex.evaluation.report import Ablation, Score
 from mavex.method.knowledge.settings import KnowledgeSettings
@@ -153,7 +153,9 @@ def _not_decontextualised(home: Home, recipe: Recipe, data: Path) -> Recipe:
     """Only the articles are kept, since retrieval must run again for every question."""
     config = structs.replace(recipe.config, knowledge=KnowledgeSettings(decontextualise=False))
     indexed = index_knowledge(home, structs.replace(recipe, config=config), data)
-    articles = {source: index for source, index in indexed.snapshot.items() if source in ("wikipedia", DOCUMENTS)}
+    articles = {
+        source: index for source, index in indexed.snapshot.items() if source in ("wikipedia", DOCUMENTS, CATALOGUE)
+    }
     return structs.replace(indexed, snapshot=articles) if articles else recipe
 
 

@@ -11,7 +11,7 @@ from mavex.method.catalogue import networks
 from mavex.method.config import Config
 from mavex.method.knowledge import image_pool
 from mavex.method.knowledge.snapshot import build_snapshot
-from mavex.method.recipe import Parts, Recipe
+from mavex.method.recipe import OPEN_QUESTIONS, Parts, Recipe
 from mavex.method.retrieval import bertscore, linking
 from mavex.models.engine import Engine, choose_engine
 from mavex.models.pretrained import Models, fetch
@@ -19,7 +19,6 @@ from mavex.storage.home import Home
 
 RETRIEVAL_NETWORKS = (linking.VISION, linking.TEXT, image_pool.VISION, image_pool.TEXT, bertscore.MINILM)
 CATALOGUE_NETWORKS = (networks.NAMER_VISION, networks.MATCHER, networks.RANKER, networks.SPAN_FINDER, *networks.WRITER)
-OPEN_QUESTIONS = Parts()
 
 
 def fetch_models(home: Home, config: Config, parts: Parts = OPEN_QUESTIONS) -> Recipe:

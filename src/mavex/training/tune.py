@@ -14,7 +14,7 @@ from mavex.core.records import Question, digest_questions, in_split
 from mavex.feature_repo.files import PROPOSAL
 from mavex.method.candidates.blip import BLIP, BlipSpelling
 from mavex.method.candidates.tuned import ALL_FOLDS, PHOTOS, TUNED
-from mavex.method.recipe import Parts, Recipe
+from mavex.method.recipe import OPEN_QUESTIONS, Recipe
 from mavex.method.stages import STAGES
 from mavex.models.engine import NETWORKS, choose_device
 from mavex.models.pretrained import Models
@@ -49,7 +49,7 @@ def _tune(home: Home, recipe: Recipe, questions: Sequence[Question], folder: Pat
 
     # Stock BLIP's proposals hold the backbone features.
     candidates = replace(recipe.config.candidates, backbone=BLIP, extra_generators=())
-    stock = replace(recipe, config=replace(recipe.config, candidates=candidates), parts=Parts())
+    stock = replace(recipe, config=replace(recipe.config, candidates=candidates), parts=OPEN_QUESTIONS)
     (proposing,) = (stage for stage in STAGES if stage.result == PROPOSAL)
     compute_stage(home, stock, proposing, shard_of(questions, 0, 1), "Encoding for tuning")
     proposals = read_results(home, stock, PROPOSAL, [stock.proposal_key(one) for one in questions])

@@ -51,44 +51,40 @@ class CatalogueBuilder:
         self._data, self._engine, self._models = data, engine, models
 
     def build(self, catalogue: CatalogueFiles, general: Sequence[Path], folder: Path) -> None:
-        """`general` are the documents about all items."""
-        paths, defaults = [*catalogue.documents, *general], default_weights()
-        places = {path: place for place, path in enumerate(paths)}
-        digests = {path: digest_file(path) if path.exists() else "" for path in (*paths, *catalogue.photos)}
-        # Nothing else says what a general document is about, so its passages begin with its name.
-        titled = {path: (digests[path], path.suffix.lower(), path.stem * (path in general)) for path in paths}
-        read = self._remembered(
-            "Reading documents",
-            titled,
-            _Read,
-            [passages.__name__, "mavex.data.documents"],
-            ["minilm"],
-            partial(self._reader, titled),
-        )
-        build_passage_index(folder, [one for part in read for one in part.passages], [part.vectors for part in read])
-        documents = tuple(
-            IndexedDocument(path.relative_to(self._data).as_posix(), digests[path], len(part.passages), part.unread)
-            for path, part in zip(paths, read, strict=True)
-        )
+        """`general` are the documents that lie outside the catalogue."""
+        places = {path: place for place, path in enumerate([*catalogue.documents, *general])}
+        digests = {path: digest_file(path) if path.exists() else "" for path in (*places, *catalogue.photos)}
         items = tuple(
-            IndexedItem(
-                item.name, tuple(map(places.__getitem__, item.documents)), tuple(map(digests.__getitem__, item.photos))
-            )
-            for item in catalogue.items
+            IndexedItem(one.name, tuple(places[at] for at in one.documents), tuple(digests[at] for at in one.photos))
+            for one in catalogue.items
         )
-        listing = Listing(
-            FORMAT, items, documents, tuple(map(places.__getitem__, general)), defaults.ranking, defaults.certainty
-        )
+        of_items = {path for item in catalogue.items for path in item.documents}
+        documents = self._index_documents({path: digests[path] for path in places}, of_items, folder)
+        of_all, defaults = tuple(places[path] for path in places if path not in of_items), default_weights()
+        listing = Listing(FORMAT, items, documents, of_all, defaults.ranking, defaults.certainty)
         if items:
-            names = {item.name: item.name for item in items}
-            named = self._remembered("Indexing names", names, _Name, [looks.__name__], ["namer"], self._namer)
-            photos = {path: digests[path] for path in catalogue.photos}
-            seen = self._remembered(
-                "Indexing photos", photos, looks.Looks, [looks.__name__], ["namer", "matcher"], self._looker
-            )
+            names, photos = {one.name: one.name for one in items}, {path: digests[path] for path in catalogue.photos}
+            code = [looks.__name__]
+            named = self._remembered("Indexing names", names, _Name, code, ["namer"], self._namer)
+            seen = self._remembered("Indexing photos", photos, looks.Looks, code, ["namer", "matcher"], self._looker)
             build_gallery(folder, np.array([name.vector for name in named]), seen)
             listing = with_trials(listing, leave_out(Gallery(folder, items), items))
         (folder / LISTING).write_bytes(msgspec.json.encode(listing))
+
+    def _index_documents(
+        self, digests: Mapping[Path, str], of_items: set[Path], folder: Path
+    ) -> tuple[IndexedDocument, ...]:
+        # Nothing else says what a general document is about, so its passages begin with its folders and its name.
+        paths = {path: path.relative_to(self._data) for path in digests}
+        titles = {path: () if path in of_items else paths[path].with_suffix("").parts[1:] for path in paths}
+        contents = {path: (digests[path], path.suffix.lower(), titles[path]) for path in paths}
+        code, load = [passages.__name__, "mavex.data.documents"], partial(self._reader, titles)
+        read = self._remembered("Reading documents", contents, _Read, code, ["minilm"], load)
+        build_passage_index(folder, [one for part in read for one in part.passages], [part.vectors for part in read])
+        return tuple(
+            IndexedDocument(paths[path].as_posix(), digests[path], len(part.passages), part.unread)
+            for path, part in zip(paths, read, strict=True)
+        )
 
     def _remembered(
         self,
@@ -114,15 +110,15 @@ class CatalogueBuilder:
                 home.store.write(path, pack(result))
         return [unpack(home.store.read(path) or b"", kind) for path in paths.values()]
 
-    def _reader(self, titled: Mapping[Path, tuple[str, str, str]]) -> Callable[[Path], _Read]:
+    def _reader(self, titles: Mapping[Path, tuple[str, ...]]) -> Callable[[Path], _Read]:
         encoder = SentenceEncoder(self._engine, self._models)
 
         def read(path: Path) -> _Read:
-            document, name = read_document(path), titled[path][2]
-            found = list(passages.split_passages(document, name and (document.title or name)))
-            return _Read(
-                found, np.array([one.sentence for one in encoder.embed([one.text for one in found])]), document.unread
-            )
+            document, names = read_document(path), titles[path]
+            title = " ".join([*names[:-1], document.title or names[-1]]) if names else ""
+            found = list(passages.split_passages(document, title))
+            vectors = np.array([one.sentence for one in encoder.embed([one.text for one in found])])
+            return _Read(found, vectors, document.unread)
 
         return read
 

@@ -21,7 +21,7 @@ from mavex.method.knowledge.documents import Documents
 from mavex.method.knowledge.settings import KnowledgeSettings
 from mavex.method.knowledge.source import TextSource
 from mavex.method.knowledge.wikipedia import Wikipedia
-from mavex.method.recipe import RECOGNITION_MODELS, Parts
+from mavex.method.recipe import OPEN_QUESTIONS, RECOGNITION_MODELS, Parts
 from mavex.method.retrieval.bertscore import SentenceEncoder
 from mavex.models.engine import NETWORKS, Engine
 from mavex.models.pretrained import Models
@@ -42,7 +42,7 @@ def has_general_knowledge(data: Path) -> bool:
 
 
 def build_snapshot(
-    data: Path, engine: Engine, models: Models, settings: KnowledgeSettings, parts: Parts
+    data: Path, engine: Engine, models: Models, settings: KnowledgeSettings, parts: Parts = OPEN_QUESTIONS
 ) -> dict[str, str]:
     """Returns each source's digest. A source that was indexed before is not indexed again."""
     snapshot, documents = {}, Documents(data, settings.decontextualise)

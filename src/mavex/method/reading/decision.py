@@ -29,6 +29,8 @@ def decide_reading(reading: Reading, recognition: Recognition, weights: ReadingW
     )
     best, item = candidates[0], recognition.items[0].confidence if recognition.items else 1.0
     confidence = best.support * (item if reading.answers[order[0]].about_item else 1)
+    if not recognition.items:
+        confidence *= _share_of_files(best.evidence, reading.passages)
     doubt: Doubt = "unknown_item" if item < KNOWN_ITEM else "not_in_documents" if best.support < STATED else "unsure"
     return _answer(candidates, confidence, doubt, weights, release, reading.passages)
 
@@ -62,6 +64,16 @@ def fit_reading(
     repeated = [{name: values[at] for name, values in one.items()} for one, at in zip(signals, rows, strict=True)]
     earned = [scores[at] for scores, at in zip(labels, rows, strict=True)]
     return ReadingWeights(ranking, fit_logistic(repeated, earned, start.support, ridge * REPEATS), start.threshold)
+
+
+def _share_of_files(cited: Sequence[Evidence], passages: Sequence[Evidence]) -> float:
+    """With no catalogue, nothing says which manual is about the photo. Another that fits the question is a rival."""
+    best: dict[str, float] = {}
+    for passage in sorted(passages, key=lambda one: one.score):
+        best[passage.reference.rpartition("#")[0]] = passage.score
+    files = {one.reference.rpartition("#")[0] for one in cited}
+    shares = np.exp(log_softmax(np.array(list(best.values()))))
+    return 1.0 if "" in files else float(shares @ [file in files for file in best])
 
 
 def _answer(

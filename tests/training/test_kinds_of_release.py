@@ -1,0 +1,88 @@
+"""Each mix of catalogue, documents and labels, through the pipeline's steps with the real models."""
+
+import csv
+import shutil
+
+import pytest
+from manuals import saved
+from msgspec.structs import replace
+from small_models import CONFIG
+
+from mavex.core.digests import digest_file
+from mavex.core.records import Question, in_split
+from mavex.core.sample_photos import starter_photo
+from mavex.data.starter import write_starter
+from mavex.method.candidates.settings import CandidateSettings
+from mavex.method.defaults import default_weights
+from mavex.method.stages import STORED_STAGES
+from mavex.release.manifest import read_release
+from mavex.training import fit, prepare
+from mavex.training.evaluate import report_on
+from mavex.training.features import answer_questions, compute_stage
+from mavex.training.survey import Survey
+
+BLIP_ALONE = replace(CONFIG, candidates=CandidateSettings(extra_generators=()))
+
+
+@pytest.fixture
+def release(new_home, tmp_path):
+    home, folder = new_home(), tmp_path / "release"
+
+    def make(data):
+        questions = (survey := Survey(data)).questions(tmp_path / "docs", None)
+        recipe = prepare.index_knowledge(home, prepare.fetch_models(home, BLIP_ALONE, survey.parts), data)
+        for stage in STORED_STAGES:
+            compute_stage(home, recipe, stage, questions)
+        fit.calibrate_release(home, recipe, questions, fit.train_validator(home, recipe, questions)[0], False, folder)
+        return read_release(folder), report_on(home, folder, "test", in_split(questions, "test"))[0]
+
+    def ask(photo, *texts):
+        path = starter_photo(photo)
+        asked = [Question(text, text, str(path), digest_file(path), "test", "", ()) for text in texts]
+        return answer_questions(home, folder, "1", asked)
+
+    return make, ask
+
+
+def test_documents_beside_a_trained_validator_answer_what_they_state(release, starter):
+    make, ask = release
+    saved(starter / "documents" / "cat.md", "# Feeding\n\nGive the cat 65 g of dry food each day.")
+    made, reports = make(starter)
+    assert (made.recipe.parts.validator, reports.report.questions, reports.reading.questions) == (True, 3, 3)
+    read, seen = ask("chelsea.png", "How much dry food does it need each day?", "What sound does this pet make?")
+    assert (read.answer, read.confident, read.candidates[0].origin, read.item) == ("65 g", True, "documents", None)
+    assert (seen.answer, seen.candidates[0].origin) == ("meow", "photo")
+
+
+def test_a_catalogue_with_no_photos_and_an_item_with_no_documents_still_answer(release, tmp_path):
+    make, ask = release
+    saved(tmp_path / "shop" / "catalogue" / "Tabby cat" / "care.txt", "It sleeps for 16 hours a day.")
+    saved(tmp_path / "shop" / "catalogue" / "Motorcycle" / "care.txt", "It needs oil.")
+    make(tmp_path / "shop")
+    slept, odd = ask("chelsea.png", "How long does it sleep?", "?! " + "\U0001f408 <pad> " * 100)
+    assert (slept.item.name, slept.answer.startswith("16 hours"), odd.confident) == ("Tabby cat", True, False)
+    (tmp_path / "shop" / "catalogue" / "Motorcycle" / "care.txt").unlink()
+    shutil.copy(starter_photo("motorcycle_left.png"), tmp_path / "shop" / "catalogue" / "Motorcycle")
+    make(tmp_path / "shop")
+    (guess,) = ask("motorcycle_right.png", "Who makes it?")
+    assert (guess.item.name, guess.doubt, guess.candidates[0].origin) == ("Motorcycle", "not_in_documents", "photo")
+
+
+def test_a_catalogues_labels_teach_the_readers_weights(release, tmp_path):
+    make, _ = release
+    write_starter(data := tmp_path / "shop")
+    parts = "handle rim base saucer spoon lid box sleeve tray stand hook strap".split()
+    facts = {(part, kind): 11 + 2 * at + (kind == "wide") for at, part in enumerate(parts) for kind in ("long", "wide")}
+    saved(
+        data / "catalogue" / "Espresso cup E2" / "sizes.txt",
+        "\n\n".join(f"The {part} is {size} mm {kind}." for (part, kind), size in facts.items()),
+    )
+    rows = [
+        (starter_photo("coffee.png"), f"How {kind} is the {part}?", f"{size} mm", ("train", "val")[kind == "wide"])
+        for (part, kind), size in facts.items()
+    ]
+    with (data / "questions.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("image", "question", "answer", "split"), *rows])
+    made, _ = make(data)
+    assert (made.dimensions, made.lineage.counts) == (None, {"train": 12, "calibration": 12})
+    assert made.reading.support != default_weights().reading.support
