@@ -27,6 +27,8 @@ KINDS = {
     Kind.FACT: [
         "What colour are its eggs?",
         "What does the bird in this photo eat?",
+        "How many eggs does the bird in the photo lay?",
+        "What is the resolution of the image?",
         "What voltage is this?",
         "What is this made of?",
         "Is it steel or plastic?",

@@ -71,10 +71,11 @@ def test_an_item_with_no_photo_is_known_by_its_name_its_print_or_the_question(bu
     assert recogniser.recognise(encoded(Image.new("RGB", (3000, 1))), "What is written on it?").printed == ()
 
 
-def test_an_edit_indexes_only_the_file_that_changed(build, tmp_path):
+def test_an_edit_indexes_only_the_file_that_changed_and_damaged_work_is_done_again(build, tmp_path):
     catalogue, built = build
     built("first")
     before = set((tmp_path / "cache" / PARTS).iterdir())
+    min(before).write_bytes(min(before).read_bytes()[:20])
     (catalogue / "Model rocket M9" / "flying.md").write_text(text := f"It was tested in {tmp_path}.")
     assert text in [passage.text for passage in built("second").passages.passages]
     assert len(set((tmp_path / "cache" / PARTS).iterdir()) - before) == 1

@@ -142,3 +142,9 @@ def test_ctrl_c_stops_the_command_at_once_and_a_second_writer_is_refused(table, 
             finally:
                 released.set()
         assert json.loads(mavex(Home(tmp_path), *arguments).stdout) == {"answered": 3, "failed": 0, "kept": 5}
+
+
+def test_rows_that_differ_only_in_their_candidates_need_ids(tmp_path):
+    (table := tmp_path / "asked.csv").write_text("image,question,candidates\na.png,Why?,red|blue\na.png,Why?,up|down\n")
+    said = mavex(Home(tmp_path), "predict", table, "--output", tmp_path / "out.csv", expect=1).stderr
+    assert "row 2 and row 3 differ only in item or candidates" in said

@@ -44,6 +44,15 @@ async def predict(
         if not any(column == column_name(name) for record in records for column, _ in record.cells):
             raise MavexError(f"{table} has no column {name}")
     rows = [_read(record) for record in records]
+    first: dict[Asked, Record] = {}
+    for (asked, _), record in zip(rows, records, strict=True):  # a resumed run could not tell their answers apart
+        earlier = first.setdefault(asked, record)
+        if any(
+            record.values(column_name(name)) != earlier.values(column_name(name))
+            for name in (items, candidates)
+            if name
+        ):
+            raise MavexError(f"{earlier.place} and {record.place} differ only in item or candidates; give each an id")
 
     async def answer(place: int) -> Answer | str:
         asked, fault = rows[place]

@@ -1,6 +1,7 @@
 """Builds a catalogue's index. Each file's work is kept under a key of its content, so an edit redoes only that file."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -101,14 +102,17 @@ class CatalogueBuilder:
             digest_code(NETWORKS, *modules), [self._models.digests[role] for role in roles], self._engine.precision
         )
         paths = {source: home.cache / PARTS / digest(step, method, content) for source, content in contents.items()}
-        known = set(home.store.files(home.cache / PARTS))
-        if missing := {path: source for source, path in paths.items() if path not in known}:
-            results = map_on(
-                [load() for _ in range(worker_count())], lambda work, source: work(source), missing.values()
-            )
+        found: dict[Path, T] = {}
+        for path in set(paths.values()).intersection(home.store.files(home.cache / PARTS)):
+            with suppress(msgspec.MsgspecError, ValueError):  # a damaged one is made again
+                found[path] = unpack(home.store.read(path) or b"", kind)
+        if missing := {path: source for source, path in paths.items() if path not in found}:
+            workers = [load() for _ in range(worker_count())]
+            results = map_on(workers, lambda work, source: work(source), missing.values())
             for path, result in zip(progress.track(step, missing), results, strict=True):
                 home.store.write(path, pack(result))
-        return [unpack(home.store.read(path) or b"", kind) for path in paths.values()]
+                found[path] = result
+        return [found[path] for path in paths.values()]
 
     def _reader(self, titles: Mapping[Path, tuple[str, ...]]) -> Callable[[Path], _Read]:
         encoder = SentenceEncoder(self._engine, self._models)

@@ -30,7 +30,7 @@ _PATTERNS = {
         r"|^what( is|'s) the (label|text|writing|word|inscription) (on|next|beside|above|below|under|at|in)\b"
     ),
     Kind.SIGHT: (
-        rf"\b(in|of) {_PHOTO}\b(?! \w+ (sensor|file|format))|\bin the (background|foreground)$"
+        rf"\bin {_PHOTO}$|\bin the (background|foreground)$"
         rf"|^(what|which) (colou?rs?|shape) (is|are) {_IT}$|^what( is|'s) (its colou?r|the colou?r of {_IT})$"
         rf"|^what (is|are) {_IT} (doing|wearing|holding|(sitt|stand|ly|rest)ing on|perched on|next to)$"
         rf"|^(is|are) {_IT} (dirty|clean|broken|damaged|cracked|wet|indoors|outdoors|upside down)$"
@@ -42,9 +42,7 @@ _PATTERNS = {
     ),
 }
 # "What does the bird in this photo eat?" only points at the photo.
-_POINTING = re.compile(
-    rf"^(?!how many|what colou?r|which colou?r|is there|are there)(.*\b(the|this) \w+) (shown )?in {_PHOTO}"
-)
+_POINTING = re.compile(rf"^(?!is there|are there)(.*\b(the|this) \w+) (shown )?in {_PHOTO}")
 
 
 @lru_cache(maxsize=256)
