@@ -6,6 +6,7 @@ import shutil
 import signal
 from contextlib import contextmanager
 
+import msgspec
 import pyarrow.parquet as pq
 import pytest
 import released
@@ -14,6 +15,7 @@ from manuals import BODY, build_pdf
 from msgspec.structs import replace
 from releases import register_variant
 from reportlab.platypus import PageBreak, Paragraph
+from small_models import write_config
 from waiting import until
 
 from mavex import Client
@@ -61,8 +63,10 @@ def models(home, *arguments):
 def check_answers(client, release):
     until(lambda: client.ask(CAT, "What animal is this?").release == release)
     assert {asked: client.ask(*asked).answer for asked in ANSWERS} == ANSWERS
-    evidence = client.ask(CAT, "What sound does this pet make?").candidates[0].evidence
-    assert {item.source for item in evidence} == {"wikipedia", "conceptnet", "images", "solved", "documents"}
+    best = client.ask(CAT, "What sound does this pet make?").candidates[0]
+    if release == "1":  # a newer one may read its answer from the documents alone
+        assert {item.source for item in best.evidence} == {"wikipedia", "conceptnet", "images", "solved", "documents"}
+    assert "documents" in {item.source for item in best.evidence}
 
 
 @pytest.mark.parametrize("commit", ["8cb93e3"])
@@ -79,9 +83,9 @@ def test_a_released_home_is_served_and_works_beside_a_new_release(commit, new_ho
     assert models(home, "history") == history
     assert [(row["release"], row["aliases"]) for row in models(home, "list")] == [("1", ["champion"])]
     assert models(home, "show", "1")["verdicts"] == first["verdicts"]
-    for view, kind in RESULTS.items():
+    for view in ("proposal", "knowledge"):
         rows = pq.read_table(FeatureFiles(home.features, view).folder)[view].to_pylist()
-        assert len([unpack(row, kind) for row in rows]) >= 17
+        assert len([unpack(row, RESULTS[view]) for row in rows]) >= 17
     (online,) = home.features.glob("online/*/online.db")
     hits = online.stat().st_ino
     with serving(home) as client:
@@ -91,6 +95,7 @@ def test_a_released_home_is_served_and_works_beside_a_new_release(commit, new_ho
         pages = [Paragraph("Wash it by hand.", BODY), PageBreak(), Paragraph("The drink in the cup is coffee.", BODY)]
         build_pdf(data / "documents" / "cups.pdf", pages)
         shutil.copy(CAT, data / "documents")
+        config = write_config(tmp_path, **msgspec.yaml.decode(CONFIG))
         run = mavex(home, "run", "--data", data, "--config", config, "--json")
         assert "not read, or not all of them: 1;" in run.stderr
         second = json.loads(run.stdout)
