@@ -4,12 +4,11 @@ import csv
 import json
 import re
 import shutil
-import signal
 from types import SimpleNamespace
 
 import pytest
 import urllib3
-from commands import mavex, start
+from commands import mavex, serving_first_release
 from small_models import write_config
 from waiting import until
 
@@ -31,21 +30,8 @@ def shop(new_home, tmp_path_factory):
         return json.loads(mavex(home, "run", "--data", folder, "--config", config, "--json").stdout)
 
     outcome = run()
-    with start(home, "serve", *(f"--{name}-port=0" for name in ("grpc", "http", "metrics"))) as process:
-        try:
-            line = process.stdout.readline()
-            assert line.startswith("Serving release 1 "), process.stderr.read()
-            url, metrics = re.search(r"(127\.0\.0\.1:\d+) .*metrics on (\d+)", line).groups()
-            with Client(url) as client:
-                yield SimpleNamespace(
-                    home=home, data=data, run=run, outcome=outcome, url=url, metrics=metrics, client=client
-                )
-        finally:
-            process.send_signal(signal.SIGINT)
-            try:
-                process.wait(120)
-            finally:
-                process.kill()
+    with serving_first_release(home) as server, Client(server.url) as client:
+        yield SimpleNamespace(home=home, data=data, run=run, outcome=outcome, client=client, **vars(server))
 
 
 def test_a_run_with_no_questions_passes_both_gates_and_goes_live(shop):

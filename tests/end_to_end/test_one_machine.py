@@ -17,7 +17,7 @@ import pillow_heif
 import psutil
 import pytest
 import tritonclient.grpc as triton
-from commands import mavex, start
+from commands import mavex, serving_first_release
 from mlflow import MlflowClient
 from PIL import Image
 from starter_set import starter_folder
@@ -56,25 +56,16 @@ def first_run(home):
 
 @pytest.fixture(scope="module")
 def server(home, first_run):
-    with start(home, "serve", *(f"--{name}-port=0" for name in ("grpc", "http", "metrics"))) as process:
-        try:
-            line = process.stdout.readline()
-            assert line.startswith("Serving release 1 "), process.stderr.read()
-            children = psutil.Process(process.pid).children(recursive=True)
-            url, http = re.search(r"(127\.0\.0\.1:\d+) \(HTTP on (\d+)", line).groups()
-            yield SimpleNamespace(url=url, http=http, processes=[psutil.Process(process.pid), *children])
-            with Client(url) as client, ThreadPoolExecutor(4) as callers:  # calls in flight outlast Ctrl-C
-                calls = [callers.submit(client.ask, CAT, QUESTION) for _ in range(4)]
-                next(as_completed(calls))
-                process.send_signal(signal.SIGINT)
-                assert [call.result().answer for call in calls] == ["meow"] * 4
-            process.wait(120)
-        finally:
+    with serving_first_release(home) as served:
+        process = served.process
+        children = psutil.Process(process.pid).children(recursive=True)
+        yield SimpleNamespace(url=served.url, http=served.http, processes=[psutil.Process(process.pid), *children])
+        with Client(served.url) as client, ThreadPoolExecutor(4) as callers:  # calls in flight outlast Ctrl-C
+            calls = [callers.submit(client.ask, CAT, QUESTION) for _ in range(4)]
+            next(as_completed(calls))
             process.send_signal(signal.SIGINT)
-            try:
-                process.wait(120)
-            finally:
-                process.kill()
+            assert [call.result().answer for call in calls] == ["meow"] * 4
+        process.wait(120)
     assert process.returncode == 0
     assert "HTTP service connections" not in max(home.logs.glob("triton-*.log")).read_text()
     assert [child for child in children if child.is_running() and child.status() != psutil.STATUS_ZOMBIE] == []

@@ -59,6 +59,12 @@ def labelled(questions: Sequence[Question]) -> list[Question]:
     return [question for question in questions if question.dataset != MADE]
 
 
+def region_fragment(box: tuple[float, float, float, float]) -> str:
+    """A box of the question's photo as a media fragment, without its `#`."""
+    left, top, right, bottom = (round(100 * edge) for edge in box)
+    return f"xywh=percent:{left},{top},{right - left},{bottom - top}"
+
+
 class Printed(Struct, frozen=True):
     """A line of text in the photo. `box` is left, top, right, bottom, as shares of the photo."""
 

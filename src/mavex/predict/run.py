@@ -40,18 +40,12 @@ async def predict(
         raise MavexError(f"{table} has no rows")
     if output.exists() and output.samefile(table):
         raise MavexError("the output must not be the input; choose another --output")
-    for name in {items, candidates} - {"", "candidates"}:
-        if not any(column == column_name(name) for record in records for column, _ in record.cells):
-            raise MavexError(f"{table} has no column {name}")
-    rows = [_read(record) for record in records]
+    _check_columns(table, records, items, candidates)
+    rows, items, candidates = [_read(record) for record in records], column_name(items), column_name(candidates)
     first: dict[Asked, Record] = {}
     for (asked, _), record in zip(rows, records, strict=True):  # a resumed run could not tell their answers apart
         earlier = first.setdefault(asked, record)
-        if any(
-            record.values(column_name(name)) != earlier.values(column_name(name))
-            for name in (items, candidates)
-            if name
-        ):
+        if any(record.values(column) != earlier.values(column) for column in (items, candidates) if column):
             raise MavexError(f"{earlier.place} and {record.place} differ only in item or candidates; give each an id")
 
     async def answer(place: int) -> Answer | str:
@@ -59,10 +53,7 @@ async def predict(
         try:
             if fault:
                 raise InvalidInputError(fault)
-            item, given = (
-                items and records[place].text(column_name(items)),
-                records[place].texts(column_name(candidates)),
-            )
+            item, given = items and records[place].text(items), records[place].texts(candidates)
             return await _ask(client, find_photo(table, asked.image), asked.question, item, given)
         except UnavailableError as error:
             raise type(error)(f"{error}. Answers so far are kept; run again to resume") from None
@@ -88,6 +79,13 @@ async def predict(
         predictions.finish()
     progress.report("Answering", len(rows), len(rows))
     return tally
+
+
+def _check_columns(table: Path, records: list[Record], *names: str) -> None:
+    """Only the default column of candidates may be absent."""
+    for name in set(names) - {"", "candidates"}:
+        if column_name(name) not in {column for record in records for column, _ in record.cells}:
+            raise MavexError(f"{table} has no column {name}")
 
 
 def _read(record: Record) -> tuple[Asked, str | None]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mavex.api.answers import Evidence
-from mavex.core.records import DOCUMENTS, IMAGES, Printed
+from mavex.core.records import DOCUMENTS, IMAGES, Printed, region_fragment
 from mavex.method.catalogue.index import CatalogueIndex
 from mavex.method.catalogue.networks import RANKER
 from mavex.method.catalogue.passages import Passage
@@ -80,7 +80,6 @@ def printed_source(lines: Sequence[Printed]) -> Source:
     """The photo's text as a passage, whose places are regions of the photo."""
     text, places = "Printed on it, from top to bottom: ", []
     for line in lines:
-        left, top, right, bottom = (round(100 * edge) for edge in line.box)
-        places.append((len(text), f"xywh=percent:{left},{top},{right - left},{bottom - top}"))
+        places.append((len(text), region_fragment(line.box)))
         text += f"{line.text}, "
     return Source(Passage(text.removesuffix(", ") + ".", tuple(places)), "", 0.0, about_item=False)

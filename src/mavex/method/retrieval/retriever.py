@@ -18,6 +18,7 @@ from mavex.core.records import (
     LinkedObject,
     PhraseKnowledge,
     Proposal,
+    region_fragment,
 )
 from mavex.method.knowledge.image_pool import ImagePool
 from mavex.method.knowledge.source import index_folder
@@ -150,7 +151,5 @@ def _regions(link: Link) -> Finding:
 
 
 def _region_evidence(linked: LinkedObject) -> Evidence:
-    """The reference is a media fragment of the question's own photo."""
-    left, top, right, bottom = (round(100 * edge) for edge in linked.box)
     text = " ".join(filter(None, (linked.attribute, linked.name, "in the photo")))
-    return Evidence(IMAGES, text, f"#xywh=percent:{left},{top},{right - left},{bottom - top}", linked.score)
+    return Evidence(IMAGES, text, f"#{region_fragment(linked.box)}", linked.score)
