@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from mavex.api.answers import Answer
     from mavex.api.client import AsyncClient, Client, Tls
-    from mavex.api.errors import InvalidInputError, MavexError, OverloadedError, TimedOutError, UnavailableError
+    from mavex.api.errors import (
+        EndpointError,
+        InvalidInputError,
+        MavexError,
+        OverloadedError,
+        RestartingError,
+        TimedOutError,
+        UnavailableError,
+    )
 
 # These libraries read their switches on import, so they are set before any of them can load.
 for _name, _value in {
@@ -26,9 +34,11 @@ __all__ = [
     "Answer",
     "AsyncClient",
     "Client",
+    "EndpointError",
     "InvalidInputError",
     "MavexError",
     "OverloadedError",
+    "RestartingError",
     "TimedOutError",
     "Tls",
     "UnavailableError",

@@ -1,6 +1,7 @@
 """MinIO, Redis, and an MLflow server on PostgreSQL. They get new passwords each time, and forget all when they stop."""
 
 import os
+import re
 import secrets
 import subprocess
 import sys
@@ -13,15 +14,16 @@ from pathlib import Path
 from minio import Minio
 
 from loopback.ports import free_ports, is_listening
-from loopback.programs import install_programs
 from mavex.api.address import HOST
 from mavex.api.errors import MavexError
 from mavex.core.child_process import child_process
+from mavex.core.conda import install_programs
 from mavex.storage.home import Home
 
 PACKAGES = ("minio-server 2025.*", "redis-server 8.*", "postgresql 18.*")
 BUCKET, REGION, NOBODY = "mavex", "us-east-1", 65534
 START_SECONDS = 180
+LOGIN = Path(__file__).parents[2] / "infra" / "docker" / "mlflow-login.ini"
 
 
 class Services:
@@ -31,7 +33,8 @@ class Services:
         self._folder, self._running = folder, dict[str, ExitStack]()
         self._ports = dict(zip(("minio", "redis", "postgres", "mlflow", "console"), free_ports(5), strict=True))
         minio, redis, postgres, mlflow, console = (f"{HOST}:{port}" for port in self._ports.values())
-        key, secret, redis_password, database_password = (secrets.token_hex(10) for _ in range(4))
+        key, secret, redis_password, database_password, login = (secrets.token_hex(10) for _ in range(5))
+        database_url = f"postgresql+psycopg2://mavex@{postgres}/postgres"
         self.environment = {
             "MAVEX_STORE": f"s3://{BUCKET}/store",
             "MAVEX_MLFLOW": f"http://{mlflow}",
@@ -41,6 +44,8 @@ class Services:
             "AWS_SECRET_ACCESS_KEY": secret,
             "AWS_REGION": REGION,
             "AWS_EC2_METADATA_DISABLED": "true",
+            "MLFLOW_TRACKING_USERNAME": "admin",
+            "MLFLOW_TRACKING_PASSWORD": login,
         }
         self.s3 = Minio(minio, access_key=key, secret_key=secret, secure=False, region=REGION)
         # Passwords go by file or environment: any user can read a command line.
@@ -51,7 +56,11 @@ class Services:
             "MINIO_BROWSER": "off",
             "PGPASSWORD": database_password,
             "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+            "MLFLOW_AUTH_ADMIN_PASSWORD": login,
+            "MLFLOW_FLASK_SERVER_SECRET_KEY": secrets.token_hex(),
+            "MLFLOW_AUTH_CONFIG_PATH": str(folder / LOGIN.name),
         }
+        (folder / LOGIN.name).write_text(re.sub(r"postgresql\S+", database_url, LOGIN.read_text()))
         (folder / "redis.conf").touch(0o600)
         (folder / "redis.conf").write_text(
             f'bind {HOST}\nport {self._ports["redis"]}\nrequirepass {redis_password}\nsave ""\n'
@@ -89,7 +98,8 @@ class Services:
                     f"--host={HOST}",
                     f"--port={self._ports['mlflow']}",
                 ),
-                f"--backend-store-uri=postgresql+psycopg2://mavex@{postgres}/postgres",
+                "--app-name=basic-auth",
+                f"--backend-store-uri={database_url}",
                 f"--artifacts-destination=s3://{BUCKET}/mlflow",
             ],
         }

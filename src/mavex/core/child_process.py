@@ -6,6 +6,7 @@ holds open, and ends the whole group when that closes.
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -18,13 +19,19 @@ GRACE_SECONDS = 15
 
 @contextlib.contextmanager
 def child_process(
-    command: Sequence[str], environment: Mapping[str, str], log: Path, cwd: Path | None = None
+    command: Sequence[str],
+    environment: Mapping[str, str],
+    log: Path,
+    cwd: Path | None = None,
+    *,
+    temporary: bool = False,
 ) -> Iterator[subprocess.Popen[bytes]]:
+    """If `cwd` is `temporary`, it is deleted after a parent that was killed."""
     log.parent.mkdir(parents=True, exist_ok=True)
     with (
         log.open("ab") as output,
         subprocess.Popen(
-            [sys.executable, "-I", __file__, *command],
+            [sys.executable, "-I", __file__, str(os.getpid() * temporary), *command],
             env=os.environ | dict(environment),
             cwd=cwd,
             stdin=subprocess.PIPE,
@@ -36,7 +43,8 @@ def child_process(
         yield process  # leaving the block closes the pipe, then waits
 
 
-def _supervise(command: Sequence[str]) -> int:
+def _supervise(owner: int, command: Sequence[str]) -> int:
+    """`owner` is the process that would delete the working folder, or 0."""
     child = subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0)
 
     def end_group(how: signal.Signals) -> None:
@@ -55,8 +63,10 @@ def _supervise(command: Sequence[str]) -> int:
     threading.Thread(target=watch_parent, daemon=True).start()
     status = child.wait()
     end_group(signal.SIGKILL)
+    if owner not in (0, os.getppid()):
+        shutil.rmtree(Path.cwd(), ignore_errors=True)
     return status
 
 
 if __name__ == "__main__":
-    os._exit(_supervise(sys.argv[1:]) & 0xFF)  # without waiting for the timer
+    os._exit(_supervise(int(sys.argv[1]), sys.argv[2:]) & 0xFF)  # without waiting for the timer

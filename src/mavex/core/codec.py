@@ -1,11 +1,9 @@
 """Records as MessagePack bytes, arrays included. Decoding is typed and runs no stored code."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
-
-T = TypeVar("T")
 
 
 def _encode_array(array: Any) -> object:
@@ -21,5 +19,5 @@ def pack(record: object) -> bytes:
     return msgspec.msgpack.encode(record, enc_hook=_encode_array)
 
 
-def unpack(content: bytes, kind: type[T]) -> T:
+def unpack[T](content: bytes, kind: type[T]) -> T:
     return msgspec.msgpack.decode(content, type=kind, dec_hook=_decode_array)

@@ -46,6 +46,21 @@ def decode(content: bytes) -> Image.Image:
         return upright(image)
 
 
+def shrunk(image: Image.Image, longer_side: int) -> Image.Image:
+    """A copy that fits. Pillow's own `thumbnail` can leave a thin photo with no pixels."""
+    scale = min(longer_side / max(image.size), 1)
+    width, height = (max(round(side * scale), 1) for side in image.size)
+    return image.resize((width, height), reducing_gap=2)
+
+
+def as_jpeg(image: Image.Image, longer_side: int) -> bytes:
+    """With none of the original file's metadata."""
+    image = shrunk(image, longer_side)
+    image.info.clear()
+    image.save(file := io.BytesIO(), "JPEG", quality=85)
+    return file.getvalue()
+
+
 @cache
 def _register_heif() -> None:
     """On first use, as a caller who only encodes has no need of the plugin."""

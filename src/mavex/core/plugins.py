@@ -1,14 +1,11 @@
 """Finds the classes that config names as `package.module:Class`."""
 
 import pkgutil
-from typing import TypeVar
 
 from mavex.api.errors import MavexError
 
-T = TypeVar("T")
 
-
-def load_plugin(name: str, base: type[T]) -> type[T]:
+def load_plugin[T](name: str, base: type[T]) -> type[T]:
     try:
         found = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:

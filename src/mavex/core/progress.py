@@ -5,11 +5,9 @@ import os
 import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
-T = TypeVar("T")
 CHANNEL = "MAVEX_PROGRESS"
 
 
@@ -45,7 +43,7 @@ def _send(update: Update) -> bool:
     return bool(path)
 
 
-def track(step: str, items: Collection[T]) -> Iterator[T]:
+def track[T](step: str, items: Collection[T]) -> Iterator[T]:
     for done, item in enumerate(items):
         report(step, done, len(items))
         yield item

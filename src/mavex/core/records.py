@@ -1,7 +1,7 @@
 """What a question becomes on its way to an answer: a `Recognition` and a `Reading`, or a `Proposal` and `Knowledge`."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
@@ -9,16 +9,21 @@ from msgspec import Struct
 from mavex.api.answers import Evidence, Item
 from mavex.core.digests import digest
 
-Array: TypeAlias = np.ndarray[Any, Any]
-Split: TypeAlias = Literal["train", "calibration", "test"]
+type Array = np.ndarray[Any, Any]
+type Split = Literal["train", "calibration", "test"]
 SPLITS: tuple[Split, ...] = ("train", "calibration", "test")
-TEXT_SOURCES = ("wikipedia", "conceptnet")
+WIKIPEDIA = "wikipedia"
+TEXT_SOURCES = (WIKIPEDIA, "conceptnet")
 IMAGES = "images"
 SOURCES = (*TEXT_SOURCES, IMAGES)
 # The validator reads these with the weights of Wikipedia.
 DOCUMENTS = "documents"
 # The index of the items and of all the team's documents, which the readers read.
 CATALOGUE = "catalogue"
+# The index of the items' names and photos. It stands apart, so that an edit of a document leaves it as it is.
+GALLERY = "gallery"
+# The index of the Wikipedia articles that a photo can be linked to.
+ARTICLES = "articles"
 # The data set of questions that were made from the catalogue, for the serving gate. They have no labels.
 MADE = "made"
 # This source reaches the decision through a few plain features, not through the knowledge embedding.
@@ -44,6 +49,12 @@ class Question(Struct, frozen=True):
     category: str = ""
     photo_group: str = ""
     item: str = ""
+    must_pass: bool = False
+
+    @property
+    def given_item(self) -> str:
+        """A made question may name its item, as a caller can. A label's item is never given away."""
+        return self.item if self.dataset == MADE else ""
 
 
 def digest_questions(questions: Sequence[Question]) -> str:
@@ -73,11 +84,15 @@ class Printed(Struct, frozen=True):
 
 
 class Recognition(Struct, frozen=True):
-    """`items` are the likeliest, and `item` is the first if it is likely enough. `printed` is there if asked for."""
+    """`items` are the likeliest, and `item` is the first if it is likely enough. `printed` is there if asked for.
+
+    If it is `linked`, the items are Wikipedia's articles.
+    """
 
     item: Item | None
     items: tuple[Item, ...]
     printed: tuple[Printed, ...]
+    linked: bool = False
 
 
 class ReadAnswer(Struct, frozen=True):

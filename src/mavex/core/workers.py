@@ -5,11 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
-from typing import TypeVar
 
-W = TypeVar("W")
-T = TypeVar("T")
-R = TypeVar("R")
 # Each worker holds its own parser and activations, about 0.6 GB.
 MAX_WORKERS = 4
 # NumPy only sees small matrices here, and its idle threads would spin on the cores that the networks need.
@@ -20,7 +16,7 @@ def worker_count() -> int:
     return min(len(os.sched_getaffinity(0)), MAX_WORKERS)
 
 
-def map_on(workers: Sequence[W], work: Callable[[W, T], R], items: Iterable[T]) -> Iterator[R]:
+def map_on[W, T, R](workers: Sequence[W], work: Callable[[W, T], R], items: Iterable[T]) -> Iterator[R]:
     """Each item's result, in order. No two threads use one worker at once."""
     idle: SimpleQueue[W] = SimpleQueue()
     for worker in workers:

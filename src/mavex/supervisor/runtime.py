@@ -1,30 +1,32 @@
-"""Fetches NVIDIA's `tritonserver` and gives it a thin Python environment of its own.
+"""Fetches NVIDIA's `tritonserver`, and the old Python that it needs.
 
-The server comes from the `nvidia-pytriton` wheel. Its Python backend needs NumPy 1, which would hold Feast back by
-years, so that wheel is no dependency: the thin environment has it, and sees this one's packages behind its own.
+The server comes from the `nvidia-pytriton` wheel, whose Python backend runs on nothing later than Python 3.12 and
+NumPy 1. So it gets a small environment of its own, in which only `serving/bridge.py` runs.
 """
 
+import json
 import os
 import platform
 import shutil
-import site
 import subprocess
 import sys
-import sysconfig
-import venv
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from mavex.api.errors import MavexError
 from mavex.core import progress
+from mavex.core.conda import install_programs
 from mavex.core.digests import digest
-from mavex.storage.atomic import build_once
 from mavex.storage.home import Home
+from mavex.storage.store import Store
 
-PACKAGES = ("nvidia-pytriton==0.7.0", "numpy==1.26.4", "pyarrow==25.0.1")
-PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+PYTHON = "3.12"
+PROGRAMS = (f"python {PYTHON}.*", "pip")
+PACKAGES = ("nvidia-pytriton==0.7.0", "numpy==1.26.4", "msgspec==0.23.0")
 SITE = Path("lib", f"python{PYTHON}", "site-packages")
 SERVER = SITE / "pytriton" / "tritonserver"
+LIBRARIES = SITE / "nvidia_pytriton.libs"
 STUB = "triton_python_backend_stub"
 
 
@@ -39,14 +41,12 @@ class Runtime:
 
     @property
     def environment(self) -> dict[str, str]:
-        """The backend's stub ignores PYTHONPATH, and finds its packages through the first Python on PATH."""
-        first = {
-            "PATH": [self.folder / "bin"],
-            "LD_LIBRARY_PATH": [self.folder / SITE / "nvidia_pytriton.libs", sysconfig.get_config_var("LIBDIR")],
-        }
-        return {
-            name: os.pathsep.join(map(str, filter(None, [*paths, os.environ.get(name)])))
-            for name, paths in first.items()
+        """The backend takes the first Python on PATH. `MAVEX_MEMBER` starts a member with this one, and these paths."""
+        first = {"PATH": self.folder / "bin", "LD_LIBRARY_PATH": self.folder / LIBRARIES}
+        before = {name: os.environ.get(name, "") for name in first}
+        member = [*(f"{name}={paths}" for name, paths in before.items()), sys.executable]
+        return {name: f"{first[name]}:{paths}".rstrip(":") for name, paths in before.items()} | {
+            "MAVEX_MEMBER": json.dumps(["env", *member, "-P", "-m", "mavex.serving.member"])
         }
 
 
@@ -54,24 +54,20 @@ def fetch_runtime(home: Home) -> Runtime:
     library, version = platform.libc_ver()
     if library != "glibc" or tuple(map(int, version.split(".")[:2])) < (2, 35):
         raise MavexError("Triton needs Linux with glibc 2.35 or later, such as Debian 12 or Ubuntu 22.04")
-    if not list(Path(sysconfig.get_config_var("LIBDIR")).glob(f"libpython{PYTHON}.so*")):
-        raise MavexError(
-            f"Triton needs a Python with a shared library; install libpython{PYTHON}, or use such a Python"
-        )
     # An image installs it while it is built, outside the home, which starts empty.
     parent = Path(os.environ.get("MAVEX_TRITON") or home.cache)
-    return Runtime(build_once(parent / f"triton-{digest(PACKAGES, sys.prefix, PYTHON)}", _build))
+    return Runtime(Store().build_once(parent / f"triton-{digest(PROGRAMS, PACKAGES)}", _build))
 
 
 def _build(folder: Path) -> None:
     progress.report("Fetching Triton", 0, 1)
-    venv.create(folder, symlinks=True, with_pip=True)
-    install = [str(folder / "bin" / "python"), "-m", "pip", "install", "--no-deps", "--only-binary=:all:", *PACKAGES]
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as downloads:
+        python = install_programs(PROGRAMS, folder, Path(downloads)) / "python"
+    install = [str(python), "-I", "-m", "pip", "install", "--no-deps", "--only-binary=:all:", *PACKAGES]
     if (result := subprocess.run(install, capture_output=True, text=True)).returncode:
         raise MavexError(f"cannot fetch Triton; check the network: {result.stderr.strip().splitlines()[-1]}")
-    outer = [*site.getsitepackages(), *([site.getusersitepackages()] if site.ENABLE_USER_SITE else [])]
-    (folder / SITE / "mavex.pth").write_text("".join(f"import site; site.addsitedir({path!r})\n" for path in outer))
-    shutil.copy(
-        folder / SERVER / "python_backend_stubs" / PYTHON / STUB, folder / SERVER / "backends" / "python" / STUB
-    )
+    server = folder / SERVER
+    shutil.copy(server / "python_backend_stubs" / PYTHON / STUB, server / "backends" / "python" / STUB)
+    # Of conda-forge's libraries, only this one may hide the machine's.
+    shutil.copy(folder / "lib" / f"libpython{PYTHON}.so.1.0", folder / LIBRARIES)
     progress.report("Fetching Triton", 1, 1)
