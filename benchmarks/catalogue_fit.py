@@ -9,7 +9,7 @@ Each folder is a data folder with `labelled/questions.jsonl`. RULE.py scores an 
 import argparse
 import runpy
 import time
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from pathlib import Path
 
 import msgspec
@@ -30,9 +30,8 @@ from mavex.method.reading.decision import fit_reading
 from mavex.method.reading.reader import Reader
 from mavex.method.reading.signals import SPAN, WRITER
 from mavex.method.recipe import Parts
-from mavex.method.recognition.ranking import of_best, rank_items
-from mavex.method.recognition.recogniser import Recogniser, as_recognition
-from mavex.method.recognition.signals import Gallery
+from mavex.method.recognition.ranking import as_recognition, of_best, settle
+from mavex.method.recognition.recogniser import Recogniser
 from mavex.method.recognition.trials import LeftOut, adapt_ranking, leave_out
 from mavex.method.stages import Resources
 from mavex.method.weights import fit_logistic, fit_ranking, weigh
@@ -52,25 +51,32 @@ FOR_AN_ANSWER |= dict.fromkeys(("repeats_question", "amount_missing", "several_n
 THRESHOLD = 0.67
 
 
+def read_rows(folder):
+    return list(map(msgspec.json.decode, (folder / "labelled/questions.jsonl").read_text().splitlines()))
+
+
+def open_catalogue(home, folder, config):
+    recipe = index_knowledge(home, fetch_models(home, config, Parts(True, True, False)), folder)
+    resources = Resources(home, recipe, None)
+    engine, models, index = resources.engine, resources.models, resources.catalogue
+    return resources, Recogniser(engine, models, index), Reader(engine, models, [index.search], config)
+
+
 class Catalogue:
     def __init__(self, home, folder):
-        self.name, self.folder, self.home = folder.name, folder, home
-        self.rows = [
-            msgspec.json.decode(line) for line in (folder / "labelled/questions.jsonl").read_text().splitlines()
-        ]
-        recipe = index_knowledge(home, fetch_models(home, Config(), Parts(True, True, False)), folder)
-        resources = Resources(home, recipe, None)
-        index = resources.open_catalogue()
+        self.name, self.folder, self.home, self.rows = folder.name, folder, home, read_rows(folder)
+        resources, self.recogniser, self.reader = open_catalogue(home, folder, Config())
+        recipe, index = resources.recipe, resources.catalogue
         self.names = [item.name for item in index.listing.items]
-        self.recogniser = Recogniser(resources.engine, resources.models, index)
-        self.reader = Reader(resources.engine, resources.models, index, recipe.config.reading)
-        self.key = recipe.models, recipe.precision, index.listing.items, index.listing.documents
-        self.key, self.seen, self.rankings = digest(self.key), {}, {}
-        gallery = Gallery(index.folder, index.listing.items)
-        self.tried = self.kept("recognition", list[LeftOut], "", lambda: leave_out(gallery, index.listing.items))
+        self.key = digest(recipe.models, recipe.precision, index.listing.items, index.listing.documents)
+        self.seen, self.rankings = {}, {}
+        self.tried = self.kept("recognition", list[LeftOut], "", lambda: leave_out(index.gallery, index.listing.items))
         for row in sorted(self.rows, key=lambda row: row["image"]):
             self.seen[row["id"]] = self.kept(
-                "recognition", dict[str, Array], row["id"], lambda row=row: self.recogniser.signals(*self.asked(row))
+                "recognition",
+                list[dict[str, Array]],
+                row["id"],
+                lambda row=row: [*self.recogniser.looks(*self.asked(row))],
             )
 
     def asked(self, row):
@@ -96,7 +102,7 @@ class Catalogue:
         return self.rankings[key]
 
     def recognise(self, row, weights) -> Recognition:
-        confidences = rank_items(self.seen[row["id"]], self.ranking(weights.ranking), weights.certainty)
+        _, confidences = settle(self.seen[row["id"]], self.ranking(weights.ranking), weights.certainty)
         return as_recognition(self.names, confidences)
 
     def answer(self, row, weights, given=(), item=None):
@@ -113,7 +119,10 @@ def fold_of(row):
 
 def fit(examples, right):
     """`examples` are pairs of a catalogue and a row."""
-    known = [(one.seen[row["id"]], np.equal(one.names, row["item"] or "")) for one, row in examples]
+    known = [
+        (dict(ChainMap(*reversed(one.seen[row["id"]]))), np.equal(one.names, row["item"] or ""))
+        for one, row in examples
+    ]
     ranking = fit_ranking(*zip(*known, strict=True), FOR_AN_ITEM, 5 * RIDGE)
     best, labels, random = [], [], np.random.default_rng(0)
     for place, ((one, _), (signals, truth)) in enumerate(zip(examples, known, strict=True)):

@@ -72,7 +72,7 @@ def main():
             )
             times.append((seconds(client.ask, *call), seconds(stock.answer, *call, passages)))
         compare("A whole answer", *np.transpose(times[1:]))
-        row("The server's memory, without mapped files", f"{gigabytes(server.process.pid, files=False):.1f} GB")
+        row("The server's memory, without mapped files", f"{gigabytes(server.triton.process.pid, files=False):.1f} GB")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from plain import PlainGenerators
 from timing import compare, row, seconds
 
 from mavex.core.photos import Photo
+from mavex.core.workers import map_on
 from mavex.method.candidates.proposer import Proposer
 from mavex.method.candidates.settings import CandidateSettings
 from mavex.method.candidates.smolvlm import INSTRUCTION
@@ -26,7 +27,8 @@ from mavex.storage.home import Home
 def time_candidates(photos: list[Path], questions: list[str], tokens: int) -> None:
     home, names = Home.from_environment(), ModelNames()
     models = Models(home, {role: fetch(home, role, getattr(names, role)) for role in ("blip", "smolvlm")})
-    proposer = Proposer(choose_engine(home, InferenceSettings()), models, CandidateSettings(max_tokens=tokens))
+    engine, settings = choose_engine(home, InferenceSettings()), CandidateSettings(max_tokens=tokens)
+    proposer = Proposer(engine, models, settings)
     # Stock counts an answer's ending as a token.
     stock, halved = (
         PlainGenerators(models.folder("blip"), models.folder("smolvlm"), INSTRUCTION, "cuda", tokens + 1)
@@ -50,6 +52,11 @@ def time_candidates(photos: list[Path], questions: list[str], tokens: int) -> No
         "The first question, and the 95th percentile of the rest",
         f"{ours[0]:.2f} s; {np.quantile(ours[1:], 0.95):.3f} s",
     )
+    asked = list(zip(cycle(photos), questions * 2))
+    for callers in (1, 1, 8, 32):  # the first round records the graphs
+        workers = [Proposer(engine, models, settings) for _ in range(callers)]
+        done = map_on(workers, lambda worker, one: worker.propose(Photo(one[0].read_bytes()), one[1]), asked)
+        row(f"Questions a second, on {callers} of a member's workers", f"{len(asked) / seconds(list, done):.1f}")
 
 
 if __name__ == "__main__":

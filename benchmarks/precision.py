@@ -29,7 +29,7 @@ def score_precision(subject: Subject) -> None:
         ("The release, by A-OKVQA's rule", chosen, benchmark_score, easy),
         ("Its averaged generators, by the VQA rule", first, soft_score, everything),
     ):
-        ours, theirs = (np.array(list(map(score, side, questions)))[counted] for side in sides)
+        ours, theirs = (np.array(list(map(score, side, questions, strict=False)))[counted] for side in sides)
         means = f"{100 * ours.mean():.1f} against {100 * theirs.mean():.1f} in float32"
         row(f"{name} ({len(ours)} questions)", f"{means}; paired difference {Score.of(ours - theirs)}")
     gap = np.mean([abs(one.confidence - other.confidence) for one, other in zip(tuned, exact, strict=True)])

@@ -27,7 +27,7 @@ def compare(module, photos: list[Photo]) -> None:
     import nncf
 
     example, samples = module.example(3), module.samples()
-    exact = ov.convert_model(module, example_input=example, input=[list(example[0].shape)])
+    exact = ov.convert_model(module, example_input=example, input=[list(example[0].shape)], dynamo=True)
     quantise(ours := exact.clone(), samples)
     theirs = nncf.quantize(exact.clone(), nncf.Dataset(samples), model_type=nncf.ModelType.TRANSFORMER)
     inputs = [photo.pixels(module.side) for photo in photos]

@@ -42,7 +42,7 @@ def test_items_are_found_as_people_sort_their_folders(tmp_path, names, items):
 def test_a_catalogue_needs_no_questions_and_gets_some_for_the_serving_gate(tmp_path):
     write_starter(tmp_path)
     survey = Survey(tmp_path)
-    assert survey.parts == Parts(recognition=True, reading=True, validator=False)
+    assert survey.parts == Parts(recognition=True, documents=True, validator=False)
     made = survey.questions(tmp_path / ".docs", None)
     assert {one.dataset for one in made} == {MADE}
     assert {"What is this?", "What colour is it?"} < {one.text for one in made}
@@ -52,9 +52,9 @@ def test_a_catalogue_needs_no_questions_and_gets_some_for_the_serving_gate(tmp_p
 
 def test_documents_alone_are_read_and_labels_add_a_validator(tmp_path):
     saved(tmp_path / "documents" / "a.md", "It holds 2 litres.")
-    assert Survey(tmp_path).parts == Parts(recognition=False, reading=True, validator=False)
+    assert Survey(tmp_path).parts == Parts(recognition=False, documents=True, validator=False)
     saved(tmp_path / "questions.csv", "image,question,answer\na.jpg,How much?,2 litres\n")
-    assert Survey(tmp_path).parts == Parts(recognition=False, reading=True, validator=True)
+    assert Survey(tmp_path).parts == Parts(recognition=False, documents=True, validator=True)
 
 
 def test_every_fault_of_a_catalogue_is_named_at_once(tmp_path):

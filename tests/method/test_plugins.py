@@ -2,6 +2,7 @@
 
 import msgspec
 import pytest
+from tiny_models import tiny
 
 from mavex.api.answers import Evidence
 from mavex.api.errors import MavexError
@@ -32,9 +33,9 @@ class Cited(Cues):
         return {"cited": [candidate.passage is not None for candidate in case.proposal.candidates]}
 
 
-def config(generator, cue="test_plugins:Cited"):
-    given = {"candidates": {"extra_generators": [generator], "count": 20}, "decision": {"cues": [cue]}}
-    return msgspec.convert(given | {"training": {"hidden": 8, "epochs": 1}}, Config)
+def config(generator, cue="test_plugins:Cited", **sections):
+    given = {"candidates": {"extra_generators": [generator], "count": 20, "max_tokens": 3}, "decision": {"cues": [cue]}}
+    return msgspec.convert(given | sections | {"training": {"hidden": 8, "epochs": 1}}, Config)
 
 
 @pytest.fixture(autouse=True)
@@ -46,7 +47,8 @@ def test_a_generator_and_a_signal_from_outside_reach_the_answer_the_report_and_t
     home, folder = new_home(), tmp_path / "release"
     # No generator of ours would say this, so only the two together can get it right.
     questions = [msgspec.structs.replace(one, answers=("Zanzibar",) * 3) for one in read_questions(home, starter)]
-    recipe = prepare.index_knowledge(home, prepare.fetch_models(home, config("test_plugins:LabelReader")), starter)
+    settings = config("test_plugins:LabelReader", models=tiny("owlvit", "siglip"))
+    recipe = prepare.index_knowledge(home, prepare.fetch_models(home, settings), starter)
     compute_cases(home, recipe, questions)
     fit.calibrate_release(home, recipe, questions, fit.train_validator(home, recipe, questions)[0], False, folder)
 

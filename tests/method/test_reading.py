@@ -12,6 +12,7 @@ from mavex.method.catalogue.passages import WORDS, split_passages
 from mavex.method.conclusion import conclude
 from mavex.method.defaults import ReadingWeights
 from mavex.method.inquiry import Inquiry
+from mavex.method.reading.completion import complete
 from mavex.method.reading.kinds import Kind, kind_of
 from mavex.method.reading.lookup import cells_of, placed_lines
 from mavex.method.reading.mentions import find_mentions, whole_value
@@ -139,3 +140,18 @@ def test_labels_move_the_weights_only_where_the_calibration_split_agrees():
     assert fitted.ranking["span"] > fitted.ranking["writer"]
     assert better_weights(WEIGHTS, examples(1), examples(0)) == WEIGHTS
     assert better_weights(WEIGHTS, examples(1), examples(1, count=3)) == WEIGHTS
+
+
+@pytest.mark.parametrize(
+    ("text", "span", "expected"),
+    [
+        ("It comes in red, dark blue, and green.", "red", "red, dark blue, and green"),
+        ("It is red, which is bright and cheerful.", "red", "red"),
+        ("It lives in woods, feeding on nuts and bark.", "woods", "woods"),
+        ("It takes 5 V, 9 V and 12 V.", "5 V", "5 V"),
+        ("It draws 20 mA @ 3.3 V.", "20 mA @ 3.3 V", "20 mA"),
+        ("Write to 24help@example.org.", "24help@example.org", "24help@example.org"),
+    ],
+)
+def test_an_answer_is_a_whole_list_and_has_no_condition_tacked_on(text, span, expected):
+    assert complete(text, text.index(span), text.index(span) + len(span)) == expected

@@ -8,10 +8,12 @@ from PIL import Image, ImageDraw
 
 from mavex.core.photos import Photo, decode
 from mavex.core.sample_photos import starter_photo
-from mavex.data.catalogue import find_catalogue
 from mavex.data.starter import write_starter
-from mavex.method.catalogue.build import PARTS, CatalogueBuilder
 from mavex.method.catalogue.index import CatalogueIndex
+from mavex.method.catalogue.listing import PARTS
+from mavex.method.knowledge.settings import KnowledgeSettings
+from mavex.method.knowledge.snapshot import build_snapshot
+from mavex.method.recipe import Parts
 from mavex.method.recognition.local_features import CornerIndex, build_corner_index, find_corners
 from mavex.method.recognition.recogniser import Recogniser
 from mavex.models.pretrained import Models
@@ -36,6 +38,8 @@ def test_a_small_turned_item_is_found_in_clutter_and_a_blank_photo_matches_nothi
     assert found[1] > 20 > np.delete(found, 1).max()
     assert index.match(find_corners(scene), np.arange(4) == 1).distinct.max() < 10
     assert not index.match(find_corners(Image.new("RGB", (99, 99))), np.zeros(4, bool)).agreeing.any()
+    left, top, right, bottom = index.match(find_corners(scene), np.zeros(4, bool)).boxes[1] * [800, 600, 800, 600]
+    assert 500 < left < right < 725 and 100 < top < bottom < 320
 
 
 @pytest.fixture
@@ -45,10 +49,11 @@ def build(engine, models, tmp_path):
     home.models.symlink_to(models.home.models)
     models = Models(home, models.digests)  # with a cache of its own
 
-    def built(name):
-        (folder := tmp_path / name).mkdir()
-        CatalogueBuilder(data, engine, models).build(find_catalogue(data), [], folder)
-        return CatalogueIndex(folder, engine, models)
+    def built():
+        snapshot = build_snapshot(data, engine, models, KnowledgeSettings(), Parts(True, True, False))
+        return CatalogueIndex(
+            home.knowledge / snapshot["catalogue"], home.knowledge / snapshot["gallery"], engine, models
+        )
 
     return data / "catalogue", built
 
@@ -58,7 +63,7 @@ def test_an_item_with_no_photo_is_known_by_its_name_its_print_or_the_question(bu
     for name in ("Tabby cat", "Relay ZX4471", "Relay QT9023"):
         (catalogue / name).mkdir()
         (catalogue / name / "notes.txt").write_text("It needs little care.")
-    recogniser, plate = Recogniser(engine, models, built("index")), Image.new("RGB", (500, 300), "silver")
+    recogniser, plate = Recogniser(engine, models, built()), Image.new("RGB", (500, 300), "silver")
     blank = encoded(plate)
     ImageDraw.Draw(plate).text((90, 110), "ZX4471", "black", font_size=64)
     for photo, question, expected in (
@@ -73,9 +78,11 @@ def test_an_item_with_no_photo_is_known_by_its_name_its_print_or_the_question(bu
 
 def test_an_edit_indexes_only_the_file_that_changed_and_damaged_work_is_done_again(build, tmp_path):
     catalogue, built = build
-    built("first")
+    built()
     before = set((tmp_path / "cache" / PARTS).iterdir())
-    min(before).write_bytes(min(before).read_bytes()[:20])
+    (part,) = [path for path in before if b"porcelain" in path.read_bytes()]
+    part.write_bytes(part.read_bytes()[:20])
     (catalogue / "Model rocket M9" / "flying.md").write_text(text := f"It was tested in {tmp_path}.")
-    assert text in [passage.text for passage in built("second").passages.passages]
+    assert text in [passage.text for passage in built().passages.passages]
     assert len(set((tmp_path / "cache" / PARTS).iterdir()) - before) == 1
+    assert len(list(tmp_path.glob("store/knowledge/*/corners.faiss"))) == 1

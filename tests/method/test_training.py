@@ -10,11 +10,12 @@ from mavex.method.validator import training
 from mavex.method.validator.confidence import confidences, fit_threshold
 from mavex.method.validator.decision import calibrate
 from mavex.method.validator.dimensions import Dimensions
+from mavex.method.validator.examples import Examples
 from mavex.method.validator.fusion import fit_cues
 from mavex.method.validator.prediction import load_validator, read_signals
 from mavex.method.validator.settings import DecisionSettings, TrainingSettings
 from mavex.method.validator.signals import validated_signals
-from mavex.method.validator.training import Examples, read_finished, train
+from mavex.method.validator.training import read_finished, train
 
 CONFIG = Config(candidates=CandidateSettings(extra_generators=()))
 SETTINGS = TrainingSettings(hidden=16, epochs=8, patience=8, batch_size=16, learning_rate=0.01, dropout=0.1)

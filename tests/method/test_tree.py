@@ -78,3 +78,10 @@ def test_expected_answers_save_steps_and_change_no_result():
     steps = len(hinted.calls)
     assert searched.log_likelihoods([(3, 3, 3)]) == pytest.approx([likelihood((3, 3, 3))])
     assert len(hinted.calls) == steps < len(plain.calls)
+
+
+def test_guessed_continuations_save_steps_and_change_no_result():
+    plain, guessed = Decoder(), Decoder()
+    found = tree(plain).search(3, 4)
+    assert tree(guessed).search(3, 4, guess=lambda path: [(*path, token) for token in (1, 2, 3)]) == found
+    assert len(guessed.calls) < len(plain.calls)

@@ -11,17 +11,18 @@ from mavex.core.workers import map_on
 from mavex.method.candidates.proposer import GENERATORS, Proposer
 from mavex.method.candidates.settings import CandidateSettings, TuningSettings
 from mavex.method.candidates.tuning import Lesson, lesson_loss, tune
-from mavex.method.catalogue.networks import NAMER_TEXT
+from mavex.method.catalogue import networks
 from mavex.method.knowledge import image_pool
 from mavex.method.retrieval.bertscore import MINILM
 from mavex.method.validator import training
 from mavex.method.validator.settings import TrainingSettings
 from mavex.models import cuda_graphs
+from mavex.models.chat.local import LocalChat
 from mavex.models.engine import Network, choose_device, choose_engine
 from mavex.models.networks.blip import BlipDecoder
+from mavex.models.pretrained import fetch
 from mavex.models.settings import InferenceSettings
 from mavex.models.torch_engine import TorchEngine
-from mavex.training.prepare import CATALOGUE_NETWORKS
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
@@ -29,7 +30,8 @@ NETWORKS = [
     *(network for generator in GENERATORS.values() for network in generator.networks),
     *(Network("owlvit", name) for name in ("OwlVitVision", "OwlVitText")),
     *(image_pool.VISION, image_pool.TEXT, MINILM),
-    *(*CATALOGUE_NETWORKS, NAMER_TEXT),
+    *(networks.NAMER_VISION, networks.NAMER_TEXT, networks.MATCHER, networks.RANKER, networks.SPAN_FINDER),
+    *networks.WRITER,
 ]
 ASKED = [("coffee.png", "What drink is in this cup?"), ("chelsea.png", "What sound does this animal make at night?")]
 ANSWERS = ["espresso", "hot chocolate with milk", "meow"]
@@ -69,6 +71,18 @@ def test_threads_that_share_the_gpu_score_answers_as_the_cpu_does(room, models, 
     reference = Proposer(TorchEngine("cpu", False), models, settings)
     found = list(map_on([Proposer(engine, models, settings) for _ in range(4)], scores, ASKED * 8))
     np.testing.assert_allclose(found, [scores(reference, asked) for asked in ASKED] * 8, atol=0.02)
+
+
+@pytest.mark.parametrize("sees", [False, True])
+def test_a_chat_model_scores_answers_as_on_the_cpu(models, sees):
+    folder, image = models.folder("smolvlm"), photo("coffee.png").image.reduce(4)
+    if not sees:
+        folder, image = (
+            models.home.models / fetch(models.home, "writing_reader", "HuggingFaceTB/SmolLM2-135M-Instruct"),
+            None,
+        )
+    replies = [LocalChat(folder, device, "float32", sees=sees).ask(ASKED[0][1], image, 3) for device in ("cpu", "cuda")]
+    np.testing.assert_allclose(*(reply.score([[one] for one in ANSWERS]) for reply in replies), atol=0.02)
 
 
 def test_training_follows_the_cpus_curve_and_resumes_on_either_device(tmp_path, monkeypatch):

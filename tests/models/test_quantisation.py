@@ -18,7 +18,7 @@ def quantised(random, draw):
     weights, bias = (random.normal(size=shape).astype(np.float32) for shape in ((32, WIDTH), (1, 32)))
     states = ops.parameter([-1, WIDTH], np.float32)
     model = ov.Model([ops.add(ops.matmul(states, weights, False, True), bias)], [states])
-    quantise(model, [(draw().astype(np.float32),) for _ in range(8)])
+    quantise(model, [(draw().astype(np.float32),) for _ in range(8)], bits=7)  # which every processor can run
     new = draw().astype(np.float32)
     exact = new @ weights.T + bias
     result = ov.compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})(new)[0]
@@ -31,7 +31,7 @@ def test_a_layer_with_a_wide_channel_and_a_far_one_goes_to_int8_within_the_limit
     widths[0], centres[1] = 8, 500
     changed, error = quantised(random, lambda: random.normal(size=(200, WIDTH)) * widths + centres)
     assert changed
-    assert 0 < error < MAX_ERROR
+    assert 0 < error < MAX_ERROR[7]
 
 
 def test_a_layer_with_one_huge_token_is_left_alone(random):

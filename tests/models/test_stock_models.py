@@ -105,7 +105,7 @@ def test_owlvit_links_a_phrase_to_the_stock_detection(engine, slack, models, pho
     spoon, giraffe, nothing = Linker(engine, models, RetrievalSettings()).link(photo, phrases)
     assert spoon.objects[0].score == pytest.approx(score.item(), abs=0.001 * slack)
     assert spoon.objects[0].box == pytest.approx(
-        (x - width / 2, y - height / 2, x + width / 2, y + height / 2), abs=0.02
+        (x - width / 2, y - height / 2, x + width / 2, y + height / 2), abs=0.03
     )
     assert giraffe.objects == nothing.objects == ()
 

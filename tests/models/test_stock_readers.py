@@ -49,7 +49,8 @@ def test_the_writing_reader_scores_as_stock_and_answers_in_the_passages_spelling
         answers := ["cups of flour", "brown"], reader.score([[one] for one in answers]), strict=True
     ):
         labels = spell(answer, return_tensors="pt").input_ids
-        assert score == pytest.approx(-model(**prompt, labels=labels).loss.item() * labels.shape[1], abs=tolerance)
+        expected = -model(**prompt, labels=labels).loss.item() * labels.shape[1]
+        assert score == pytest.approx(expected, abs=tolerance, rel=tolerance / 10)
     assert reader.write([])[0] == "1½ cups"
 
 

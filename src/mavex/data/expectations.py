@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from html import escape, unescape
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import great_expectations as gx
 import pandas as pd
@@ -15,7 +15,7 @@ from great_expectations.data_context.types.base import (
 from msgspec import Struct
 
 # A table whose column `row` names each record, and each expectation under the words for its failure.
-Suite: TypeAlias = tuple[pd.DataFrame, dict[str, Any]]
+type Suite = tuple[pd.DataFrame, dict[str, Any]]
 
 
 class Problem(Struct, frozen=True):

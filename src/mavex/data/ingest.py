@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from mavex.api.errors import MavexError
 from mavex.core.digests import digest
@@ -12,8 +11,6 @@ from mavex.data.okvqa import read_okvqa
 from mavex.data.table import Row
 from mavex.data.team_questions import read_team_questions
 
-T = TypeVar("T", Row, Question)
-
 
 def read_rows(data: Path) -> list[Row]:
     if not data.is_dir():
@@ -22,7 +19,11 @@ def read_rows(data: Path) -> list[Row]:
     return public + read_team_questions(data, calibrated=any(row.split == "calibration" for row in public))
 
 
-def cap(questions: Sequence[T], limit: int | None) -> list[T]:
-    """At most `limit` questions of each split. They are drawn by a hash of the id, so a higher limit only adds some."""
-    shuffled = sorted(questions, key=lambda question: digest(question.id))
-    return [kept for split in SPLITS for kept in [one for one in shuffled if one.split == split][:limit]]
+def cap[T: (Row, Question)](questions: Sequence[T], limit: int | None) -> list[T]:
+    """At most `limit` questions of each split, and all that must pass.
+
+    They are drawn by a hash of the id, so a higher limit only adds some.
+    """
+    shuffled = sorted(questions, key=lambda question: (not question.must_pass, digest(question.id)))
+    drawn = (enumerate(one for one in shuffled if one.split == split) for split in SPLITS)
+    return [one for split in drawn for place, one in split if limit is None or place < limit or one.must_pass]

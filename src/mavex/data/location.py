@@ -11,6 +11,7 @@ from mavex.core.digests import digest
 from mavex.core.workers import map_on
 from mavex.storage.atomic import write_file
 from mavex.storage.home import Home
+from mavex.storage.store import Store, parse_listing
 
 TRANSFERS = 8
 
@@ -44,7 +45,7 @@ def _copy(home: Home, url: str) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         listing = folder.with_suffix(".json")
-        held = msgspec.json.decode(listing.read_bytes(), type=dict[str, str]) if listing.exists() else {}
+        held = parse_listing(Store().read(listing) or b"") or {}
         held = {name: tag for name, tag in held.items() if tags.get(name) == tag and (folder / name).is_file()}
         for path in folder.rglob("*"):
             if path.is_file() and path.relative_to(folder).as_posix() not in held:

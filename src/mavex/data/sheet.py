@@ -152,7 +152,7 @@ def _listed(cell: str) -> list[str]:
         return re.split("[|;]", cell)
     try:
         return [_unquoted(item.strip()) for item in _ITEM.findall(cell[1:-1])]
-    except (ValueError, SyntaxError, msgspec.MsgspecError):
+    except ValueError, SyntaxError, msgspec.MsgspecError:
         raise InvalidInputError('the answers are not a list such as ["red", "crimson"]') from None
 
 

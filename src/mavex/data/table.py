@@ -4,17 +4,16 @@ import gzip
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any, TextIO, TypeAlias, TypeVar
+from typing import Any, TextIO
 
 import msgspec
 
 from mavex.api.errors import MavexError
 from mavex.core.records import Split
 
-T = TypeVar("T")
 GZIP_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
 # Is told of a line that cannot be used. A run stops at the first, and `mavex data check` collects them all.
-Report: TypeAlias = Callable[[str], object]
+type Report = Callable[[str], object]
 
 
 class Row(msgspec.Struct, frozen=True):
@@ -37,6 +36,7 @@ class Row(msgspec.Struct, frozen=True):
     photo_group: str = ""
     fault: str | None = None
     item: str = ""
+    must_pass: bool = False
 
 
 class _Listed(msgspec.Struct):
@@ -67,18 +67,18 @@ def read_text(path: Path) -> str:
         raise MavexError(f"{path} is not a whole gzip file: {error}") from None
 
 
-def parse_json(text: str | bytes, kind: type[T], place: object) -> T:
+def parse_json[T](text: str | bytes, kind: type[T], place: object) -> T:
     try:
         return msgspec.json.decode(text, type=kind, strict=False)
     except msgspec.MsgspecError as error:
         raise MavexError(f"{place}: {error}") from None
 
 
-def read_json(path: Path, kind: type[T]) -> T:
+def read_json[T](path: Path, kind: type[T]) -> T:
     return parse_json(read_text(path), kind, path)
 
 
-def read_json_lines(path: Path, kind: type[T], report: Report = refuse) -> Iterator[tuple[int, T]]:
+def read_json_lines[T](path: Path, kind: type[T], report: Report = refuse) -> Iterator[tuple[int, T]]:
     """Each line that is not blank, with its number."""
     for number, line in enumerate(read_text(path).split("\n"), 1):
         try:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
 
 from msgspec.structs import replace
 
@@ -32,8 +31,9 @@ UNSAVED = (".xls", ".ods", ".numbers", ".json")
 # The metric takes this many answers for votes, and gives full marks to an answer with as many votes.
 VOTES = 4
 NO_ANSWER = "[]"
+MARKS = dict.fromkeys(("yes", "y", "true", "1", "x"), True) | dict.fromkeys(("no", "n", "false", "0", ""), False)
 # The row, and the split that it was given.
-_Given: TypeAlias = tuple[Row, Split | None]
+type _Given = tuple[Row, Split | None]
 
 
 def question_tables(data: Path) -> list[Path]:
@@ -73,7 +73,10 @@ def _read_table(table: Path, identify: Callable[[Path], int]) -> Iterator[_Given
         place = f"{table.name} {record.place}"
         try:
             split = _split(record) or SPLIT_NAMES.get(record.sheet.lower()) or _named_split(table)
-            yield _read_row(table, place, record, identify), split
+            row = _read_row(table, place, record, identify)
+            if row.must_pass and split not in (None, "calibration"):
+                raise InvalidInputError(f"the gate asks a must_pass question, so it cannot be in the {split} split")
+            yield row, "calibration" if row.must_pass else split
         except InvalidInputError as error:
             yield Row(place, fault=f"{place}: {error}"), None
 
@@ -97,7 +100,14 @@ def _read_row(table: Path, place: str, record: Record, identify: Callable[[Path]
         answers=_labels(record),
         category=record.text("category"),
         item=tidy(record.text("item")),
+        must_pass=_must_pass(record),
     )
+
+
+def _must_pass(record: Record) -> bool:
+    if (mark := record.text("must_pass").lower()) not in MARKS:
+        raise InvalidInputError(f"must_pass is {mark!r}; give yes or no, or leave it empty")
+    return MARKS[mark]
 
 
 def _photo_id(photo: Path) -> int:
@@ -132,7 +142,8 @@ def _merged(rows: Iterable[Row], identify: Callable[[Path], int]) -> list[Row]:
         if row.photo and row.question and row.answers is not None:
             key = (row.id, identify(Path(row.photo)), row.question, row.split)
             first = merged.get(key) or replace(row, answers=None)
-            merged[key] = replace(first, answers=(first.answers or ()) + row.answers)
+            answers, must_pass = (first.answers or ()) + row.answers, first.must_pass or row.must_pass
+            merged[key] = replace(first, answers=answers, must_pass=must_pass)
         else:
             merged[row.place] = row
     return [replace(row, answers=_as_votes(row.answers)) for row in merged.values()]

@@ -52,6 +52,7 @@ def validate(
             row.category,
             row.photo_group,
             row.item,
+            row.must_pass,
         )
         for row in rows
         if row.id is not None and row.question and row.photo and row.answers is not None

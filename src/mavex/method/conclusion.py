@@ -3,12 +3,13 @@
 import numpy as np
 from msgspec.structs import replace
 
-from mavex.api.answers import Answer, Doubt, ScoredCandidate
+from mavex.api.answers import Answer, Doubt, Evidence, ScoredCandidate
 from mavex.core.probability import log_softmax
 from mavex.core.records import Proposal
 from mavex.method.defaults import ReadingWeights
 from mavex.method.inquiry import Inquiry
 from mavex.method.reading.decision import KNOWN_ITEM, decide_name, decide_reading
+from mavex.method.reading.mentions import spelling_of
 
 # With no labels there is nothing to fit. The generators must then give what they see better than even odds.
 SEEN = 0.5
@@ -24,12 +25,28 @@ def conclude(inquiry: Inquiry, validated: Answer | None, weights: ReadingWeights
     if inquiry.proposal and not inquiry.is_settled(validated is not None):
         seen = validated or _unvalidated(inquiry.proposal, release)
         doubt: Doubt | None = None if seen.confident else "unsure"
-        if recognition and inquiry.asks_the_documents and (recognition.items or not validated):
+        if recognition and recognition.linked and validated:
+            seen = _citing(seen, inquiry.reading.passages if inquiry.reading else ())
+            # An article is about the kind, and the question may be about this one. So only a sure reading counts.
+            # The nearest title is no such thing: it is often a related subject, such as "Meow" for a cat.
+            answers = [one for one in answers if (one.confident or not recognition.item) and not inquiry.asks_the_name]
+        elif recognition and inquiry.asks_the_documents and (recognition.items or not validated):
             unknown = recognition.items and recognition.items[0].confidence < KNOWN_ITEM
             doubt = "unknown_item" if unknown else "not_in_documents"  # it is a guess at a fact
         answers.append(replace(seen, confident=not doubt, doubt=doubt))
     answer = max(answers, key=lambda one: (one.confident, one.confidence))
     return replace(answer, item=recognition.item, items=recognition.items) if recognition else answer
+
+
+def _citing(answer: Answer, passages: tuple[Evidence, ...]) -> Answer:
+    """The passages that were read come first, for the question and for each candidate that they say."""
+    candidates = tuple(
+        replace(
+            one, evidence=(*(said for said in passages if spelling_of(one.answer).search(said.text)), *one.evidence)
+        )
+        for one in answer.candidates
+    )
+    return replace(answer, candidates=candidates, question_evidence=(*passages, *answer.question_evidence))
 
 
 def _unvalidated(proposal: Proposal, release: str) -> Answer:

@@ -13,12 +13,14 @@ from mavex.method.knowledge.settings import KnowledgeSettings
 from mavex.method.reading.settings import ReadingSettings
 from mavex.method.retrieval.settings import RetrievalSettings
 from mavex.method.validator.settings import DecisionSettings, TrainingSettings
+from mavex.models.chat.settings import Endpoints
 from mavex.models.settings import InferenceSettings, ModelNames
 
 
 class Config(Settings, frozen=True):
     models: ModelNames = ModelNames()
     inference: InferenceSettings = InferenceSettings()
+    endpoints: Endpoints = Endpoints()
     candidates: CandidateSettings = CandidateSettings()
     tuning: TuningSettings = TuningSettings()
     knowledge: KnowledgeSettings = KnowledgeSettings()
@@ -28,6 +30,15 @@ class Config(Settings, frozen=True):
     decision: DecisionSettings = DecisionSettings()
     release: ReleaseSettings = ReleaseSettings()
     shards: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 1
+
+    def __post_init__(self) -> None:
+        named = self.candidates.backbone, *self.candidates.extra_generators
+        for name, key, given in (
+            ("vlm", "models.vlm", self.models.vlm),
+            ("endpoint", "endpoints.generator", self.endpoints.generator),
+        ):
+            if (name in named) != bool(given):
+                raise ValueError(f"set both {key} and `{name}` in candidates.extra_generators, or neither")
 
 
 PRESETS: dict[str, dict[str, Any]] = {

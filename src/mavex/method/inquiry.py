@@ -48,13 +48,24 @@ class Inquiry(Struct, frozen=True):
 
     def is_settled(self, has_validator: bool) -> bool:
         """Whether the generators are left out. With a validator, they also try what is about no known item."""
-        return self.is_read and not (has_validator and self.recognition and not self.recognition.item)
+        known = not self.recognition or (self.recognition.item and not self.recognition.linked)
+        return self.is_read and bool(known or not has_validator)
+
+    @property
+    def subject(self) -> str:
+        """The title of the article that the photo was linked to, if any."""
+        return (
+            self.recognition.item.name if self.recognition and self.recognition.linked and self.recognition.item else ""
+        )
 
     @property
     def candidates(self) -> list[str]:
-        """Not validated: the best that were read, and then the best that were proposed from the photo."""
+        """Not validated: the best that were read, and then the best that were proposed from the photo.
+
+        What a linked article gives comes last.
+        """
         named = self.recognition.items if self.recognition and self.asks_the_name else ()
         read = sorted(self.reading.answers, key=lambda one: -one.log_likelihood) if self.reading else ()
-        seen = self.proposal.candidates if self.proposal else ()
+        seen = [one.text for one in self.proposal.candidates] if self.proposal else []
         texts = [*(item.name for item in named), *(one.text for one in read)][: MAX_CANDIDATES - len(seen)]
-        return list(dict.fromkeys([*texts, *(one.text for one in seen)]))
+        return list(dict.fromkeys(seen + texts if self.subject else texts + seen))

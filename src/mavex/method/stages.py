@@ -7,15 +7,18 @@ own. Both call `run_stages`. A stage imports its libraries when it is loaded, so
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from math import inf
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import structs
 
 from mavex.api.answers import Answer
 from mavex.api.errors import InvalidInputError
 from mavex.core.photos import Photo
-from mavex.core.records import CATALOGUE, Question
+from mavex.core.records import ARTICLES, CATALOGUE, GALLERY, Question
 from mavex.method.inquiry import Inquiry
+from mavex.method.knowledge.source import index_folder
 from mavex.method.recipe import Recipe
 from mavex.models.engine import Engine, choose_engine
 from mavex.models.pretrained import Models
@@ -23,11 +26,14 @@ from mavex.storage.home import Home
 
 if TYPE_CHECKING:
     from mavex.method.catalogue.index import CatalogueIndex
+    from mavex.method.recognition.articles import Articles
     from mavex.method.retrieval.search import HitCache
 
 
+# The ranker's logit from which a linked article is read.
+WORTH_READING = 0.0
 # Gives one result for each inquiry.
-Run: TypeAlias = Callable[[Sequence[Inquiry]], Sequence[object]]
+type Run = Callable[[Sequence[Inquiry]], Sequence[object]]
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,7 @@ class Resources:
 
     home: Home
     recipe: Recipe
-    open_hits: Callable[[], "HitCache"]
+    open_hits: Callable[[], HitCache]
     open_answerer: Callable[[], Callable[[Sequence[Inquiry]], list[Answer]]] | None = None
     workers: int = 1
 
@@ -48,11 +54,22 @@ class Resources:
     def models(self) -> Models:
         return Models(self.home, self.recipe.models)
 
-    def open_catalogue(self) -> "CatalogueIndex":
-        from mavex.method.catalogue.index import CatalogueIndex
-        from mavex.method.knowledge.source import index_folder
+    def folder(self, index: str) -> Path | None:
+        snapshot = self.recipe.snapshot
+        return index_folder(self.home, snapshot, index) if index in snapshot else None
 
-        return CatalogueIndex(index_folder(self.home, self.recipe.snapshot, CATALOGUE), self.engine, self.models)
+    @cached_property
+    def catalogue(self) -> CatalogueIndex | None:
+        from mavex.method.catalogue.index import CatalogueIndex
+
+        folder = self.folder(CATALOGUE)
+        return CatalogueIndex(folder, self.folder(GALLERY), self.engine, self.models) if folder else None
+
+    @cached_property
+    def articles(self) -> Articles | None:
+        from mavex.method.recognition.articles import Articles
+
+        return Articles(folder) if (folder := self.folder(ARTICLES)) else None
 
 
 @dataclass(frozen=True)
@@ -75,17 +92,27 @@ class Stage:
 
 
 def _recognise(resources: Resources) -> Run:
+    from mavex.method.recognition.articles import ArticleLinker
     from mavex.method.recognition.recogniser import Recogniser
 
-    recogniser = Recogniser(resources.engine, resources.models, resources.open_catalogue())
+    if resources.recipe.parts.linking and resources.articles:
+        linker = ArticleLinker(resources.engine, resources.models, resources.articles)
+        return lambda batch: [linker.link(Photo(one.photo), one.question, one.item) for one in batch]
+    assert resources.catalogue
+    recogniser = Recogniser(resources.engine, resources.models, resources.catalogue)
     return lambda batch: [recogniser.recognise(Photo(one.photo), one.question, one.item) for one in batch]
 
 
 def _read(resources: Resources) -> Run:
     from mavex.method.reading.reader import Reader
 
-    reader = Reader(resources.engine, resources.models, resources.open_catalogue(), resources.recipe.config.reading)
-    return lambda batch: [reader.read(one.question, one.recognition, one.given) for one in batch if one.recognition]
+    parts, searches = resources.recipe.parts, [one.search for one in (resources.catalogue, resources.articles) if one]
+    reader = Reader(resources.engine, resources.models, searches, resources.recipe.config)
+    # Most open questions are not answered by an article, and the generators will answer them anyway.
+    least = WORTH_READING if parts.validator and not parts.documents else -inf
+    return lambda batch: [
+        reader.read(one.question, one.recognition, one.given, least) for one in batch if one.recognition
+    ]
 
 
 def _is_open(recipe: Recipe, inquiry: Inquiry) -> bool:
@@ -96,7 +123,9 @@ def _is_open(recipe: Recipe, inquiry: Inquiry) -> bool:
 def _propose(resources: Resources) -> Run:
     from mavex.method.candidates.proposer import Proposer
 
-    proposer = Proposer(resources.engine, resources.models, resources.recipe.config.candidates)
+    proposer = Proposer(
+        resources.engine, resources.models, resources.recipe.config.candidates, resources.recipe.config.endpoints
+    )
     return lambda batch: [proposer.propose(Photo(one.photo), one.question, one.given, one.dataset) for one in batch]
 
 
@@ -105,7 +134,9 @@ def _retrieve(resources: Resources) -> Run:
 
     snapshot, settings = resources.recipe.snapshot, resources.recipe.config.retrieval
     retriever = Retriever(resources.engine, resources.models, snapshot, resources.open_hits(), settings)
-    return lambda batch: [retriever.retrieve(Photo(one.photo), one.proposal) for one in batch if one.proposal]
+    return lambda batch: [
+        retriever.retrieve(Photo(one.photo), one.proposal, one.subject) for one in batch if one.proposal
+    ]
 
 
 def _consult(resources: Resources) -> Run:
@@ -143,7 +174,7 @@ def run_stages(
     recipe: Recipe, batch: Sequence[Inquiry], run_of: Callable[[Stage], Run], stages: Sequence[Stage] = STAGES
 ) -> list[Inquiry]:
     batch = list(batch)
-    if not recipe.parts.recognition and any(one.item for one in batch):
+    if not (recipe.parts.recognition or recipe.parts.linking) and any(one.item for one in batch):
         raise InvalidInputError("this release has no catalogue, so it takes no ITEM")
     for stage in stages:
         if places := [at for at, one in enumerate(batch) if stage.is_in(recipe) and stage.needed(recipe, one)]:

@@ -1,7 +1,6 @@
 """Weights over named signals, and their fitting. Recognition, reading and the validator's fusion all use them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -9,8 +8,8 @@ from mavex.core.probability import log_softmax, sigmoid
 from mavex.core.records import Array
 
 # A value for each candidate or item, and a weight, by the signal's name.
-Signals: TypeAlias = Mapping[str, Array]
-Weights: TypeAlias = dict[str, float]
+type Signals = Mapping[str, Array]
+type Weights = dict[str, float]
 # How firmly weights are held to their starting values. It decides for ten questions, and hardly matters for 500.
 RIDGE = 5.0
 

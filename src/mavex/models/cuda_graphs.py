@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import torch
 from torch import Tensor
 
 from mavex.core.recent import Recent
 
-Forward: TypeAlias = Callable[..., Sequence[Tensor]]
+type Forward = Callable[..., Sequence[Tensor]]
 # Of one network's recorded inputs and outputs. Shapes that come after that run without a graph.
 MAX_BYTES = 2**29
 

@@ -1,11 +1,14 @@
 """An engine runs networks. Each network is written once, as a torch module, and every engine runs that module."""
 
+import ctypes
 import importlib
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Literal, Protocol
 
+from mavex.api.errors import MavexError
 from mavex.core.records import Array
 from mavex.models.settings import InferenceSettings
 from mavex.storage.home import Home
@@ -14,7 +17,8 @@ if TYPE_CHECKING:
     from mavex.models.networks.module import NetworkModule
 
 NETWORKS = "mavex.models.networks"
-Run: TypeAlias = Callable[..., tuple[Array, ...]]
+NEEDS_GPU = "MAVEX_NEEDS_GPU"
+type Run = Callable[..., tuple[Array, ...]]
 
 
 @dataclass(frozen=True)
@@ -22,19 +26,21 @@ class Network:
     """A class in `networks/<role>.py`, named rather than imported so that a converted network loads without it.
 
     `least` is the lowest precision that it bears. Hardware that lacks it takes the next higher one. `file` names
-    the module where that is not named after the role.
+    the module where that is not named after the role. A `compact` one has all its weights in int8 on any CPU, and the
+    others only on one without bfloat16.
     """
 
     role: str
     name: str
     least: Literal["int8", "bfloat16", "float32"] = "bfloat16"
     file: str = ""
+    compact: bool = False
 
     @property
     def source(self) -> Path:
         return Path(__file__).parent / "networks" / f"{self.file or self.role}.py"
 
-    def build(self, folder: Path) -> "NetworkModule":
+    def build(self, folder: Path) -> NetworkModule:
         module: NetworkModule = getattr(importlib.import_module(f"{NETWORKS}.{self.source.stem}"), self.name)(folder)
         return module.eval().requires_grad_(False)
 
@@ -43,6 +49,10 @@ class Engine(Protocol):
     @property
     def precision(self) -> str:
         """Names the engine and its number formats. Stored work is keyed by it."""
+
+    @property
+    def device(self) -> str:
+        """`cpu` or `cuda`."""
 
     @property
     def batch(self) -> int:
@@ -56,7 +66,7 @@ class Engine(Protocol):
         """Do the slow one-off work for the model in `folder`, so that `load` is quick."""
 
     def load(self, network: Network, folder: Path) -> Run:
-        """The network as a function from arrays to arrays, for one thread. All loads share their weights."""
+        """The network as a function from arrays to arrays, for one call at a time. Loads share their weights."""
 
 
 def choose_engine(home: Home, settings: InferenceSettings, workers: int = 1) -> Engine:
@@ -72,12 +82,21 @@ def choose_engine(home: Home, settings: InferenceSettings, workers: int = 1) -> 
 
 
 def choose_device() -> str:
-    import ctypes
+    """A process that was given a GPU must not take the CPU in silence."""
+    if _has_gpu():
+        return "cuda"
+    if os.environ.get(NEEDS_GPU):
+        raise MavexError(
+            f"{NEEDS_GPU} is set, but torch cannot use a GPU; check the image, the driver and LD_LIBRARY_PATH"
+        )
+    return "cpu"
 
+
+def _has_gpu() -> bool:
     try:  # without a driver there is no need to spend a second on importing torch
         ctypes.CDLL("libcuda.so.1")
     except OSError:
-        return "cpu"
+        return False
     import torch
 
-    return "cuda" if torch.cuda.is_available() else "cpu"
+    return torch.cuda.is_available()

@@ -2,6 +2,8 @@
 
 import gc
 import mmap
+import os
+import threading
 import warnings
 from pathlib import Path
 from typing import Any
@@ -11,13 +13,17 @@ import openvino as ov
 
 from mavex.core.digests import digest, digest_file
 from mavex.core.records import Array
-from mavex.models import quantisation
+from mavex.models import quantisation, sample_texts
 from mavex.models.engine import Network, Run
 from mavex.storage.home import Home
+
+# These decide every converted network, beside its own source.
+SHARED = quantisation, sample_texts
 
 
 class OpenVinoEngine:
     batch = stride = 1
+    device = "cpu"
 
     def __init__(self, home: Home, reduced: bool, workers: int) -> None:
         self._home = home
@@ -25,32 +31,39 @@ class OpenVinoEngine:
         self._workers = workers
         self._compiled: dict[tuple[Network, Path], tuple[ov.CompiledModel, mmap.mmap]] = {}
         self._reduced = reduced
-        self._bfloat16 = reduced and "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        # OpenVINO offers int8 on any processor, but without VNNI its sums overflow.
-        self._int8 = reduced and "_vnni" in Path("/proc/cpuinfo").read_text()
+        # This variable keeps OpenVINO's kernels to AVX2, though it goes on listing what the processor has.
+        capped = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper() == "AVX2"
+        self._bfloat16 = (
+            reduced and not capped and "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        )
+        self._bits = 8 if not capped and "_vnni" in Path("/proc/cpuinfo").read_text() else 7
 
     @property
     def precision(self) -> str:
-        return f"openvino-{'int8-' if self._int8 else ''}{'bfloat16' if self._bfloat16 else 'float32'}"
+        return f"openvino-{f'int{self._bits}-' * self._reduced}{'bfloat16' if self._bfloat16 else 'float32'}"
 
     def prepare(self, network: Network, folder: Path) -> Path:
-        int8 = self._int8 and network.least == "int8"
+        bits = self._bits if self._reduced and network.least == "int8" else 0
         halved = self._reduced and network.least != "float32"
-        sources = [network.source, network.source.with_name("module.py"), *[Path(quantisation.__file__)] * int8]
-        key = digest(folder.name, list(map(digest_file, sources)), halved, ov.get_version())
+        compressed = halved and (network.compact or not self._bfloat16)
+        sources = [network.source, network.source.with_name("module.py"), *(Path(one.__file__ or "") for one in SHARED)]
+        key = digest(
+            folder.name, list(map(digest_file, sources)), bits, compressed or "halved" * halved, ov.get_version()
+        )
         converted = self._home.cache / "openvino" / f"{network.name}-{key}"
-        self._home.store.build_once(converted, lambda draft: _convert(network, folder, int8, halved, draft))
+        self._home.store.build_once(converted, lambda draft: _convert(network, folder, bits, halved, compressed, draft))
         return converted / "model.xml"
 
     def load(self, network: Network, folder: Path) -> Run:
         if (network, folder) not in self._compiled:
             self._compiled[network, folder] = self._compile(network, folder)
         compiled, weights = self._compiled[network, folder]
-        request, first = compiled.create_infer_request(), True
+        request, first, turn = compiled.create_infer_request(), True, threading.Lock()
 
         def run(*inputs: Array) -> tuple[Array, ...]:
             nonlocal first
-            outputs = tuple(request.infer(inputs, share_inputs=True).to_tuple())
+            with turn:
+                outputs = tuple(request.infer(inputs, share_inputs=True).to_tuple())
             if first:
                 # OpenVINO has now repacked the weights. The few pages that it still reads come back by themselves.
                 weights.madvise(mmap.MADV_DONTNEED)
@@ -67,6 +80,8 @@ class OpenVinoEngine:
             # Every new input shape leaves kernels in this cache. A decoder's shapes seldom come again.
             "CPU_RUNTIME_CACHE_CAPACITY": 25 if network.name.endswith("Decoder") else 100,
         }
+        if self._bits == 7:
+            options["DYNAMIC_QUANTIZATION_GROUP_SIZE"] = 0  # it needs VNNI
         if self._workers > 1:
             options |= {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": str(self._workers)}
         path = self.prepare(network, folder)
@@ -78,7 +93,7 @@ class OpenVinoEngine:
         return self._core.compile_model(model, "CPU", options), weights
 
 
-def _convert(network: Network, folder: Path, int8: bool, halved: bool, target: Path) -> None:
+def _convert(network: Network, folder: Path, bits: int, halved: bool, compressed: bool, target: Path) -> None:
     module = network.build(folder)
     example = module.example(3)
     # An axis is dynamic if it differs between two examples.
@@ -87,10 +102,12 @@ def _convert(network: Network, folder: Path, int8: bool, halved: bool, target: P
         for one, other in zip(example, module.example(4), strict=True)
     ]
     with warnings.catch_warnings(action="ignore"):
-        model = ov.convert_model(module, example_input=example, input=shapes)
-    if int8:
-        quantisation.quantise(model, module.samples())
-    # An int8 layer's scales are too small for float16.
-    ov.save_model(model, target / "model.xml", compress_to_fp16=halved and not int8)
+        model = ov.convert_model(module, example_input=example, input=shapes, dynamo=True)
+    if bits:
+        quantisation.quantise(model, module.samples(), bits)
+    if compressed:
+        quantisation.compress(model)
+    # int8's scales are too small for float16.
+    ov.save_model(model, target / "model.xml", compress_to_fp16=halved and not (bits or compressed))
     del model, module
     gc.collect()

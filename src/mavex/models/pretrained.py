@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib.util
+import re
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -15,7 +16,7 @@ from mavex.core.digests import digest, digest_files
 from mavex.storage.home import Home
 
 # Weights are taken as safetensors only: the other formats are pickles.
-HUB_FILES = ("*.json", "*.txt", "model*.safetensors")
+HUB_FILES = ("*.json", "*.txt", "*.jinja", "model*.safetensors")
 SPACY_VERSION = "3.8.0"
 
 
@@ -40,8 +41,10 @@ def fetch(home: Home, role: str, name: str) -> str:
         if (folder := Path(name).expanduser()).is_dir():
             return _store(home, folder)
         pin = home.models / "names" / digest(name)
-        if (pinned := home.store.read(pin)) and home.store.holds(home.models / pinned.decode()):
-            return pinned.decode()
+        if re.fullmatch("[0-9a-f]+", pinned := (home.store.read(pin) or b"").decode(errors="replace")):
+            home.store.discard_if_damaged(home.models / pinned)
+            if home.store.holds(home.models / pinned):
+                return pinned
         downloads = home.models / f".{pin.name}.download"
         source = _download_spacy(name, downloads) if role == "spacy" else _download_from_hub(name, downloads)
         stored = _store(home, source)
@@ -57,6 +60,7 @@ def _store(home: Home, source: Path) -> str:
         if path.is_file() and not any(part.startswith(".") for part in path.relative_to(source).parts)
     ]
     target = home.models / digest_files(source, files)
+    home.store.discard_if_damaged(target)
     if not target.exists():
         with tempfile.TemporaryDirectory(dir=home.models, prefix=".") as drafts:
             shutil.copytree(source, draft := Path(drafts, "model"), ignore=shutil.ignore_patterns(".*"))

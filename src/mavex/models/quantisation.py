@@ -13,14 +13,16 @@ import openvino.opset15 as ops
 
 from mavex.core.records import Array
 
-# Of a layer's output, as a root mean square relative to its spread. With no limit, BLIP's log-likelihoods move
-# five times as far.
-MAX_ERROR = 0.03
+# Of a layer's output, as a root mean square relative to its spread, by the weights' bits. With no limit, BLIP's
+# log-likelihoods move five times as far.
+MAX_ERROR = {8: 0.03, 7: 0.045}
 # The share of a channel's width, on a log scale, that the weights take over.
 SMOOTHING = 0.65
 # Other photos reach a little further than the samples do.
 HEADROOM = 1.2
 ROWS_KEPT = 32
+# In outputs. A head with fewer takes no room, and each of its outputs counts.
+SMALLEST_COMPRESSED = 64
 
 
 @dataclass(frozen=True)
@@ -44,13 +46,27 @@ class _Int8Layer:
     error: float
 
 
-def quantise(model: ov.Model, samples: Sequence[Sequence[Array]]) -> None:
-    """Rewrite `model` in place. Layers that see too few rows to be judged, such as heads, are left alone."""
+def quantise(model: ov.Model, samples: Sequence[Sequence[Array]], bits: int = 8) -> None:
+    """Rewrite `model` in place. Layers that see too few rows to be judged, such as heads, are left alone.
+
+    Without VNNI, two products are summed in 16 bits, which only weights of 7 `bits` cannot overflow.
+    """
     for node, seen in zip(_linear_layers(model), _observe(model.clone(), samples), strict=True):
         if len(seen.rows) >= ROWS_KEPT * len(samples):
-            layer = _round(node.input_value(1).get_node().get_data(), seen)
-            if layer.error <= MAX_ERROR:
+            layer = _round(node.input_value(1).get_node().get_data(), seen, 2 ** (bits - 1) - 1)
+            if layer.error <= MAX_ERROR[bits]:
                 _replace(node, layer)
+
+
+def compress(model: ov.Model) -> None:
+    """Keeps the other linear layers' weights in int8, and their arithmetic as it is. It halves their memory or more."""
+    for node in _linear_layers(model):
+        weights = node.input_value(1).get_node().get_data()
+        if len(weights) >= SMALLEST_COMPRESSED:
+            scales = np.abs(weights).max(-1, keepdims=True).clip(1e-12) / 127
+            stored, zero = (np.round(one / scales + 128).astype(np.uint8) for one in (weights, 0))
+            centred = ops.subtract(*(ops.convert(ops.constant(one), "f32") for one in (stored, zero)))
+            node.input(1).replace_source_output(ops.multiply(centred, scales.astype(np.float32)).output(0))
 
 
 def _linear_layers(model: ov.Model) -> list[ov.Node]:
@@ -75,14 +91,14 @@ def _observe(model: ov.Model, samples: Sequence[Sequence[Array]]) -> list[_Input
     return [_Inputs(np.min(lows, 0), np.max(highs, 0), np.vstack(rows)) for lows, highs, rows in by_layer]
 
 
-def _round(weights: Array, seen: _Inputs) -> _Int8Layer:
+def _round(weights: Array, seen: _Inputs, highest: int) -> _Int8Layer:
     """`weights` are [output, channel]."""
     span = np.maximum(seen.high - seen.low, 1e-3 * np.max(seen.high - seen.low))
     width = span**SMOOTHING / np.linalg.norm(weights, axis=0).clip(1e-6) ** (1 - SMOOTHING)
     width *= HEADROOM * np.max(span / width)
     # Spare width goes to each side of zero in proportion: GELU's outputs, for one, only reach far upwards.
     low, step = seen.low - (width - span) * np.clip(-seen.low / span, 0, 1), width / 255
-    scales = np.abs(weights * step).max(1, keepdims=True).clip(1e-12) / 127
+    scales = np.abs(weights * step).max(1, keepdims=True).clip(1e-12) / highest
     rounded = np.round(weights * step / scales)
     # Makes the mean input give exactly the mean output.
     mean = seen.rows.mean(0)

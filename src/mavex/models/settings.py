@@ -1,4 +1,6 @@
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from mavex.core.settings import Settings
 
@@ -19,6 +21,9 @@ class ModelNames(Settings, frozen=True):
     ranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     span_reader: str = "deepset/roberta-base-squad2"
     writing_reader: str = "google/flan-t5-large"
+    """A T5, or any instruction model."""
+    vlm: str = ""
+    """Any image-text model, for the generator `vlm`."""
 
 
 class InferenceSettings(Settings, frozen=True):
@@ -26,3 +31,5 @@ class InferenceSettings(Settings, frozen=True):
 
     engine: Literal["auto", "openvino", "torch"] = "auto"
     precision: Literal["auto", "float32"] = "auto"
+    callers: Annotated[int, Meta(ge=0, le=32)] = 0
+    """How many requests a server's slow members take as one batch. 0 is one on a CPU, and up to eight on a GPU."""

@@ -13,7 +13,7 @@ from mavex.models.engine import Network, Run
 
 class TorchEngine:
     def __init__(self, device: str, reduced: bool) -> None:
-        self._device, self._gpu = device, device == "cuda"
+        self.device, self._gpu = device, device == "cuda"
         self._bfloat16 = reduced and self._gpu and torch.cuda.is_bf16_supported(including_emulation=False)
         self.batch, self.stride = (16, 16) if self._gpu else (1, 1)
         self._built: dict[tuple[Network, Path], Forward] = {}
@@ -42,11 +42,11 @@ class TorchEngine:
         module, reduced = network.build(folder), self._bfloat16 and network.least != "float32"
         if reduced:
             _halve_linear_layers(module)
-        module.to(self._device)
+        module.to(self.device)
 
         def forward(*inputs: Tensor) -> list[Tensor]:
-            with torch.autocast(self._device, torch.bfloat16, enabled=reduced, cache_enabled=False):
-                return [output.float() for output in module(*(one.to(self._device) for one in inputs))]
+            with torch.autocast(self.device, torch.bfloat16, enabled=reduced, cache_enabled=False):
+                return [output.float() for output in module(*(one.to(self.device) for one in inputs))]
 
         return Replayer(forward) if self._gpu else forward
 

@@ -65,7 +65,7 @@ def naming_faults(path: Path) -> Iterator[None]:
         raise MavexError(f"{path} {error}") from None
     except RecursionError:
         raise MavexError(f"{path} {TOO_DEEP}") from None
-    except (MavexError, MemoryError, ImportError):
+    except MavexError, MemoryError, ImportError:
         raise
     except Exception as error:  # each library fails on a damaged file in many ways of its own
         cause = f"cannot be read: {error.strerror}" if isinstance(error, OSError) and error.filename else None

@@ -4,11 +4,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from msgspec import Struct
 
-Kind: TypeAlias = Literal["heading", "paragraph", "code", "row"]
+type Kind = Literal["heading", "paragraph", "code", "row"]
 # A longer heading is a paragraph in large letters.
 MAX_HEADING_WORDS = 20
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"))

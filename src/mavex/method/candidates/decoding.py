@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-import numpy as np
-
 from mavex.core.photos import Photo
 from mavex.method.candidates.generator import Scorer, Suggestion
 from mavex.method.candidates.tree import AnswerTree, Tokens
@@ -30,10 +28,4 @@ class DecodingGenerator(Scorer):
         return [Suggestion(text) for text in self._written if text]
 
     def score(self, photo: Photo, question: str, answers: Sequence[Sequence[str]]) -> Sequence[float]:
-        """An answer's likelihood is the sum over the distinct token sequences that say it."""
-        ways = [
-            dict.fromkeys(tokens for text in spellings for tokens in (self.spell(text), *self._written[text]))
-            for spellings in answers
-        ]
-        scores = iter(self._tree.log_likelihoods([tokens for sequences in ways for tokens in sequences]))
-        return [np.logaddexp.reduce([next(scores) for _ in sequences]) for sequences in ways]
+        return self._tree.score(answers, self.spell, self._written)

@@ -7,6 +7,7 @@ from mavex.api.answers import Evidence
 from mavex.core.photos import Photo
 from mavex.core.records import Backbone
 from mavex.method.candidates.settings import CandidateSettings
+from mavex.models.chat.settings import Endpoints
 from mavex.models.engine import Engine, Network
 from mavex.models.pretrained import Models
 
@@ -24,7 +25,8 @@ class Toolkit(NamedTuple):
     engine: Engine
     models: Models
     settings: CandidateSettings = CandidateSettings()
-    earlier: Mapping[str, "Generator"] = {}
+    earlier: Mapping[str, Generator] = {}
+    endpoints: Endpoints = Endpoints()
 
 
 class Generator:

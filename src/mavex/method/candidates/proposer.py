@@ -9,14 +9,22 @@ from mavex.core.plugins import load_plugin
 from mavex.core.records import DOCUMENTS, Candidate, Proposal
 from mavex.core.sameness import answer_key
 from mavex.method.candidates.blip import BLIP, Blip
+from mavex.method.candidates.chatting import EndpointVlm, Vlm
 from mavex.method.candidates.generator import BackboneScorer, Generator, Scorer, Suggestion, Toolkit
 from mavex.method.candidates.settings import CandidateSettings
 from mavex.method.candidates.smolvlm import SmolVlm
 from mavex.method.candidates.tuned import TUNED, TunedBlip
+from mavex.models.chat.settings import Endpoints
 from mavex.models.engine import Engine
 from mavex.models.pretrained import Models
 
-GENERATORS: dict[str, type[Generator]] = {BLIP: Blip, "smolvlm": SmolVlm, TUNED: TunedBlip}
+GENERATORS: dict[str, type[Generator]] = {
+    BLIP: Blip,
+    "smolvlm": SmolVlm,
+    TUNED: TunedBlip,
+    "vlm": Vlm,
+    "endpoint": EndpointVlm,
+}
 
 
 def generator_classes(settings: CandidateSettings, dataset: str = "") -> dict[str, type[Generator]]:
@@ -27,10 +35,12 @@ def generator_classes(settings: CandidateSettings, dataset: str = "") -> dict[st
 
 
 class Proposer:
-    def __init__(self, engine: Engine, models: Models, settings: CandidateSettings) -> None:
+    def __init__(
+        self, engine: Engine, models: Models, settings: CandidateSettings, endpoints: Endpoints | None = None
+    ) -> None:
         self._settings, self._generators = settings, dict[str, Generator]()
         for name, kind in generator_classes(settings).items():
-            self._generators[name] = kind(Toolkit(engine, models, settings, self._generators))
+            self._generators[name] = kind(Toolkit(engine, models, settings, self._generators, endpoints or Endpoints()))
         if not isinstance(backbone := self._generators[settings.backbone], BackboneScorer):
             raise MavexError(f"{settings.backbone} cannot be candidates.backbone: it is not a BackboneScorer")
         self._backbone = backbone

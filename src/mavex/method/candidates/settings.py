@@ -5,7 +5,7 @@ from msgspec import Meta
 from mavex.api.limits import MAX_CANDIDATES
 from mavex.core.settings import Count, Settings
 
-GeneratorName = Annotated[str, Meta(pattern=r"^(blip|smolvlm|tuned|[\w.]+:\w+)$")]
+GeneratorName = Annotated[str, Meta(pattern=r"^(blip|smolvlm|tuned|vlm|endpoint|[\w.]+:\w+)$")]
 
 
 class CandidateSettings(Settings, frozen=True):

@@ -4,18 +4,17 @@ Every beam and every rescored answer is a path in the tree. A node is decoded on
 ancestors, so all paths share the prompt's key-value cache and nothing is copied or reordered between steps.
 """
 
-from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from mavex.core.probability import log_softmax
 from mavex.core.records import Array
 
-Tokens: TypeAlias = tuple[int, ...]
+type Tokens = tuple[int, ...]
 # (tokens [new], positions [new], mask [new, past + new], past [2 * layer, head, past, width], wanted rows)
 # to (logits [wanted, vocabulary], keys and values [2 * layer, head, new, width]).
-Decoder: TypeAlias = Callable[[Array, Array, Array, Array, Array], tuple[Array, ...]]
+type Decoder = Callable[[Array, Array, Array, Array, Array], tuple[Array, ...]]
 HIDDEN = np.float32(-1e9)
 
 
@@ -43,11 +42,18 @@ class AnswerTree:
         self._slots: dict[Tokens, int] = {}
 
     def search(
-        self, beams: int, max_tokens: int, expected: Sequence[Tokens] = (), margin: float = np.inf, banned: Tokens = ()
+        self,
+        beams: int,
+        max_tokens: int,
+        expected: Sequence[Tokens] = (),
+        margin: float = np.inf,
+        banned: Tokens = (),
+        guess: Callable[[Tokens], Sequence[Tokens]] = lambda _: (),
     ) -> list[Tokens]:
         """The likeliest finished answers that beam search finds, best first, without their endings.
 
         `expected` answers change no result. They are decoded with the prompt, which saves the steps that need them.
+        In the same way, a path is decoded with the longer ones that `guess` gives for it.
         A path is given up once its log-likelihood is `margin` below the best path's. None starts with `banned`.
         """
         self._grow(expected)
@@ -55,7 +61,8 @@ class AnswerTree:
         finished: dict[Tokens, float] = {}
         for length in range(max_tokens + 1):
             paths = list(live)
-            self._grow(paths)
+            if new := [path for path in paths if path not in self._next]:
+                self._grow([*new, *(longer for path in new for longer in guess(path))])
             scores = np.stack([self._next[path] + live[path] for path in paths])
             for path, following in zip(paths, scores, strict=True):
                 if banned and path == banned[:-1]:
@@ -75,6 +82,16 @@ class AnswerTree:
             if not live:
                 break
         return sorted(finished, key=finished.__getitem__, reverse=True)[:beams]
+
+    def score(
+        self, answers: Sequence[Sequence[str]], spell: Callable[[str], Tokens], written: Mapping[str, Sequence[Tokens]]
+    ) -> list[float]:
+        """An answer's likelihood is the sum over the distinct tokens that spell it, or that were `written` for it."""
+        ways = [
+            dict.fromkeys(way for text in texts for way in (spell(text), *written.get(text, ()))) for texts in answers
+        ]
+        scores = iter(self.log_likelihoods([way for some in ways for way in some]))
+        return [float(np.logaddexp.reduce([next(scores) for _ in some])) for some in ways]
 
     def log_likelihoods(self, answers: Sequence[Tokens]) -> list[float]:
         """Of each answer followed by an ending. All new nodes are decoded in one pass."""

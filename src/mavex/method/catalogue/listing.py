@@ -9,6 +9,8 @@ from mavex.api.errors import MavexError
 
 FORMAT = 1
 LISTING = "listing.json"
+# In the cache: each file's work, under a name that starts with the file's digest.
+PARTS = "catalogue-parts"
 
 
 class IndexedDocument(Struct, frozen=True):
@@ -50,6 +52,9 @@ class Listing(Struct, frozen=True):
     certainty: dict[str, float]
     trials: tuple[Trial, ...] = ()
     copies: bool = True
+
+
+NO_LISTING = Listing(FORMAT, (), (), (), {}, {})
 
 
 def read_listing(folder: Path) -> Listing:

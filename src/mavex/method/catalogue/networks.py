@@ -2,9 +2,13 @@
 
 from mavex.models.engine import Network
 
-NAMER_VISION = Network("namer", "SiglipVision", "int8", "siglip")
-NAMER_TEXT = Network("namer", "SiglipText", file="siglip")
-MATCHER = Network("matcher", "Dino", file="dino")
-RANKER = Network("ranker", "Ranker", file="pairs")
-SPAN_FINDER = Network("span_reader", "SpanFinder", file="pairs")
-WRITER = Network("writing_reader", "T5Encoder", file="t5"), Network("writing_reader", "T5Decoder", file="t5")
+NAMER_VISION = Network("namer", "SiglipVision", "int8", "siglip", compact=True)
+NAMER_TEXT = Network("namer", "SiglipText", "int8", "siglip", compact=True)
+MATCHER = Network("matcher", "Dino", "int8", "dino", compact=True)
+PASSAGE_ENCODER = Network("minilm", "MiniLm")
+RANKER = Network("ranker", "Ranker", "int8", "pairs", compact=True)
+SPAN_FINDER = Network("span_reader", "SpanFinder", "int8", "pairs", compact=True)
+WRITER = (
+    Network("writing_reader", "T5Encoder", "int8", "t5", compact=True),
+    Network("writing_reader", "T5Decoder", file="t5", compact=True),
+)

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from msgspec import Struct
 
+from mavex.api.answers import Evidence
+from mavex.core.records import DOCUMENTS, IMAGES, WIKIPEDIA
 from mavex.data.documents.structure import Block, Document
 from mavex.method.knowledge.documents import context_of, statements
 
@@ -35,6 +38,21 @@ class Passage(Struct, frozen=True, array_like=True):
 
     def place_of(self, offset: int) -> str:
         return next((place for start, place in reversed(self.places) if start <= offset), self.places[0][1])
+
+
+class Located(NamedTuple):
+    """`path` is the passage's file or article, and is empty for text in the photo. `score` is its fit to a question."""
+
+    passage: Passage
+    path: str
+    score: float
+    about_item: bool
+
+    def evidence(self, offset: int = 0) -> Evidence:
+        """It cites the place of the sentence at `offset`. An article's sentences have none."""
+        if not (place := self.passage.place_of(offset)):
+            return Evidence(WIKIPEDIA, self.passage.text, self.path, self.score)
+        return Evidence(DOCUMENTS if self.path else IMAGES, self.passage.text, f"{self.path}#{place}", self.score)
 
 
 def split_passages(document: Document, title: str = "") -> Iterator[Passage]:

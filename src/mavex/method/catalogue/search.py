@@ -1,6 +1,7 @@
 """Scores a catalogue's passages against a question, by meaning and by words."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,21 +40,30 @@ def terms(texts: Sequence[str]) -> list[list[str]]:
     return found
 
 
-def build_passage_index(folder: Path, passages: Sequence[Passage], vectors: Sequence[Array]) -> None:
+def build_passage_index(
+    folder: Path, passages: Sequence[Passage], vectors: Sequence[Array], words: Sequence[str]
+) -> None:
+    """`words` are each passage's `terms`, with spaces between them."""
     (folder / PASSAGES).write_bytes(pack(passages))
     if passages:
         np.save(folder / VECTORS, np.concatenate(vectors))
         # With a word that all have, as an index of no words cannot be built.
-        (words := bm25s.BM25()).index(
-            [[*one, "-"] for one in terms([one.text for one in passages])], show_progress=False
-        )
-        words.save(folder / WORDS, show_progress=False)
+        (index := bm25s.BM25()).index([[*one.split(), "-"] for one in words], show_progress=False)
+        index.save(folder / WORDS, show_progress=False)
+
+
+def read_passages(folder: Path) -> list[Passage]:
+    """In the order of the listing's documents."""
+    return unpack((folder / PASSAGES).read_bytes(), list[Passage])
 
 
 class PassageIndex:
     def __init__(self, folder: Path, listing: Listing, encoder: SentenceEncoder) -> None:
-        self.passages = unpack((folder / PASSAGES).read_bytes(), list[Passage])
-        self._listing, self._encoder = listing, encoder
+        self.passages = read_passages(folder)
+        self._encoder, self.relevance = encoder, lru_cache(16)(self._relevance)  # recognition asks, and then reading
+        self._documents = np.array([place for item in listing.items for place in item.documents], int)
+        self._owners = np.repeat(np.arange(len(listing.items)), [len(item.documents) for item in listing.items])
+        self._items = len(listing.items)
         self._starts = np.cumsum([0, *(document.passages for document in listing.documents)])
         if self.passages:
             self._vectors = np.load(folder / VECTORS).astype(np.float32)
@@ -62,10 +72,10 @@ class PassageIndex:
     def rows_of(self, documents: Sequence[int]) -> Array:
         return np.concatenate([np.arange(0), *(np.arange(*self._starts[place : place + 2]) for place in documents)])
 
-    def document_of(self, row: int) -> int:
-        return int(np.searchsorted(self._starts, row, "right")) - 1
+    def documents_of(self, rows: Array) -> Array:
+        return np.searchsorted(self._starts, rows, "right") - 1
 
-    def relevance(self, question: str) -> Relevance:
+    def _relevance(self, question: str) -> Relevance:
         if not self.passages:
             return Relevance(np.zeros(0), np.zeros(0))
         (embedding,), known = self._encoder.embed([question]), self._words.get_tokens_ids(terms([question])[0])
@@ -73,5 +83,7 @@ class PassageIndex:
 
     def best_of_items(self, scores: Array) -> Array:
         """The highest of each item's passages' scores, or 0."""
-        best = np.maximum.reduceat(scores, self._starts[:-1]).tolist() if self.passages else []
-        return np.array([max((best[place] for place in item.documents), default=0) for item in self._listing.items])
+        best = np.zeros(self._items)
+        if self.passages:
+            np.maximum.at(best, self._owners, np.maximum.reduceat(scores, self._starts[:-1])[self._documents])
+        return best

@@ -23,7 +23,7 @@ from mavex.models.tokens import load_tokenizer, pad, token_id
 from mavex.storage.atomic import write_file
 
 FOLDER = "image-pool"
-VISION, TEXT = Network("siglip", "SiglipVision", "int8"), Network("siglip", "SiglipText")
+VISION, TEXT = Network("siglip", "SiglipVision", "int8"), Network("siglip", "SiglipText", "int8")
 IMAGES_PER_PART = 64
 # SigLIP reads its last position, and was trained on texts padded to this length.
 TEXT_LENGTH = 64

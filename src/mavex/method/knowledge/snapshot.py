@@ -9,8 +9,8 @@ import msgspec
 
 from mavex.api.errors import MavexError
 from mavex.core.code_digest import digest_code
-from mavex.core.digests import digest, digest_files
-from mavex.core.records import CATALOGUE, DOCUMENTS, IMAGES, SOLVED
+from mavex.core.digests import digest, digest_file, digest_files
+from mavex.core.records import ARTICLES, CATALOGUE, DOCUMENTS, GALLERY, IMAGES, SOLVED
 from mavex.data.catalogue import find_catalogue
 from mavex.data.ingest import read_rows
 from mavex.method.catalogue.listing import read_listing
@@ -49,27 +49,58 @@ def build_snapshot(
 
     def index(
         name: str, build: Callable[[Path], object], modules: list[str], files: list[Path], *inputs: object
-    ) -> None:
+    ) -> Path:
         snapshot[name] = digest(name, digest_code(*modules), digest_files(data, files), *inputs)
-        models.home.store.build_once(models.home.knowledge / snapshot[name], build, resume=True)
+        return models.home.store.build_once(models.home.knowledge / snapshot[name], build, resume=True)
 
     left_out = len(documents.other_files())
-    if parts.reading:
+    if parts.documents:
         from mavex.method.catalogue.build import CatalogueBuilder
+        from mavex.method.catalogue.build_gallery import build_gallery
 
-        catalogue, general = find_catalogue(data), documents.files(data)
-        files, modules = [*catalogue.documents, *general, *catalogue.photos], [CatalogueBuilder.__module__, NETWORKS]
-        seeing = [models.digests[role] for role in (RECOGNITION_MODELS if catalogue.items else ["minilm"])]
-        weights = default_weights().ranking, default_weights().certainty
-        builder = partial(CatalogueBuilder(data, engine, models).build, catalogue, general)
-        index(CATALOGUE, builder, [*modules, "mavex.data.documents"], files, seeing, engine.precision, weights)
-        listing = read_listing(models.home.knowledge / snapshot[CATALOGUE])
-        left_out += len(catalogue.unread) + sum(bool(document.unread) for document in listing.documents)
+        catalogue, general, gallery = find_catalogue(data), documents.files(data), None
+        files, weights = [*catalogue.documents, *general], (default_weights().ranking, default_weights().certainty)
+        digests = {path: digest_file(path) if path.exists() else "" for path in (*files, *catalogue.photos)}
+        if catalogue.items:
+            shown = [(item.name, [digests[path] for path in item.photos]) for item in catalogue.items]
+            seeing = [models.digests[role] for role in RECOGNITION_MODELS], engine.precision
+            look = partial(build_gallery, items=catalogue.items, digests=digests, engine=engine, models=models)
+            gallery = index(GALLERY, look, [build_gallery.__module__, NETWORKS], [], shown, seeing, weights)
+        read = partial(CatalogueBuilder(data, digests, engine, models).build, catalogue, general, gallery)
+        modules = [CatalogueBuilder.__module__, NETWORKS, "mavex.data.documents"]
+        held = {path.relative_to(data).as_posix(): digests[path] for path in digests}
+        folder = index(
+            CATALOGUE,
+            read,
+            modules,
+            [],
+            held,
+            snapshot.get(GALLERY),
+            models.digests["minilm"],
+            engine.precision,
+            weights,
+        )
+        left_out += len(catalogue.unread) + sum(bool(document.unread) for document in read_listing(folder).documents)
+    if parts.linking:
+        from mavex.method.recognition.articles import build_articles
+
+        files, count = Wikipedia().files(data), settings.linked_articles
+        link = partial(build_articles, files=files, count=count, engine=engine, models=models)
+        index(
+            ARTICLES,
+            link,
+            [build_articles.__module__, NETWORKS],
+            files,
+            count,
+            models.digests["namer"],
+            engine.precision,
+        )
     if left_out:
         logger.warning("documents that were not read, or not all of them: %d; `mavex data check` lists them", left_out)
     if not parts.validator:
-        if has_general_knowledge(data):
-            logger.warning("with no labelled questions, wikipedia, conceptnet and %s are not used", image_pool.FOLDER)
+        if ConceptNet().files(data) or image_pool.read_listing(data) or (Wikipedia().files(data) and not parts.linking):
+            unused = "wikipedia, " * (not parts.linking) + f"conceptnet and {image_pool.FOLDER}"
+            logger.warning("with no labelled questions, %s are not used", unused)
         return snapshot
     for name, source in text_sources(documents).items():
         if files := source.files(data):

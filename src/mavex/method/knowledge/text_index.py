@@ -1,7 +1,7 @@
 """Full-text search over one source's sentences."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -58,6 +58,10 @@ class TextIndex:
             if len(found) == depth:
                 break
         return list(found.items())
+
+    def references(self) -> Iterator[str]:
+        hits = self._searcher.search(Query.all_query(), max(self._searcher.num_docs, 1)).hits
+        return (self._searcher.doc(address)["reference"][0].decode() for _, address in hits)
 
 
 def build_text_index(folder: Path, source: TextSource, files: Sequence[Path], step: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -20,6 +21,12 @@ COLUMNS = ("title", "url", "text")
 MIN_WORDS, MAX_WORDS = 4, 60
 
 
+class Article(NamedTuple):
+    title: str
+    url: str
+    text: str
+
+
 @dataclass(frozen=True)
 class Wikipedia:
     rewrite: bool = True
@@ -32,12 +39,16 @@ class Wikipedia:
         return int(_open(path).metadata.num_rows)
 
     def read(self, path: Path, skip: int, report: Report = refuse) -> Iterator[list[Fact]]:
-        batches = _open(path).iter_batches(1000, columns=COLUMNS)
-        try:
-            for article in islice((article for batch in batches for article in batch.to_pylist()), skip, None):
-                yield split_article(*(str(article[column] or "") for column in COLUMNS), rewrite=self.rewrite)
-        except (pa.ArrowException, OSError) as error:
-            report(f"{path} is damaged: {error}")
+        for article in islice(read_articles(path, report), skip, None):
+            yield split_article(*article, rewrite=self.rewrite)
+
+
+def read_articles(path: Path, report: Report = refuse) -> Iterator[Article]:
+    try:
+        for batch in _open(path).iter_batches(1000, columns=COLUMNS):
+            yield from (Article(*(str(row[column] or "") for column in COLUMNS)) for row in batch.to_pylist())
+    except (pa.ArrowException, OSError) as error:
+        report(f"{path} is damaged: {error}")
 
 
 def prominence(place: int) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from mavex.api.answers import Answer, Doubt, Evidence, ScoredCandidate
 from mavex.core.probability import log_softmax, sigmoid
@@ -22,13 +23,18 @@ def decide_reading(reading: Reading, recognition: Recognition, weights: ReadingW
     """The confidence is the chance that the item is the right one, and that its documents say the answer."""
     shares, supports = np.exp(log_softmax(weigh(reading.signals, weights.ranking))), support(reading.signals, weights)
     order = np.argsort(-shares, kind="stable")
-    candidates = tuple(
-        ScoredCandidate(one.text, one.log_likelihood, float(supports[at]), float(shares[at]), one.evidence, one.origin)
-        for at in order
-        for one in [reading.answers[at]]
+    merged: dict[str, ScoredCandidate] = {}  # two spans may have been completed to one answer
+    for at in order:
+        one = reading.answers[at]
+        scored = ScoredCandidate(one.text, one.log_likelihood, float(supports[at]), 0.0, one.evidence, one.origin)
+        scored = merged.get(key := answer_key(one.text), scored)
+        merged[key] = replace(scored, probability=scored.probability + float(shares[at]))
+    candidates = tuple(sorted(merged.values(), key=lambda one: -one.probability))
+    about_item = next(
+        reading.answers[at].about_item for at in order if reading.answers[at].text == candidates[0].answer
     )
     best, item = candidates[0], recognition.items[0].confidence if recognition.items else 1.0
-    confidence = best.support * (item if reading.answers[order[0]].about_item else 1)
+    confidence = best.support * (item if about_item else 1)
     if not recognition.items:
         confidence *= _share_of_files(best.evidence, reading.passages)
     doubt: Doubt = "unknown_item" if item < KNOWN_ITEM else "not_in_documents" if best.support < STATED else "unsure"

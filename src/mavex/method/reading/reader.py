@@ -2,39 +2,47 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import islice
+from math import inf
 
 from mavex.api.answers import Evidence
 from mavex.api.limits import MAX_CANDIDATE_CHARACTERS, MAX_CANDIDATES
 from mavex.core.records import DOCUMENTS, ReadAnswer, Reading, Recognition
 from mavex.core.sameness import answer_key
-from mavex.method.catalogue.index import CatalogueIndex
+from mavex.method.catalogue.passages import Located
+from mavex.method.config import Config
+from mavex.method.reading.completion import complete
 from mavex.method.reading.kinds import Kind, kind_of
 from mavex.method.reading.lookup import Cell, cells_of, placed_lines
 from mavex.method.reading.mentions import Mention, find_mentions, shorter_forms
-from mavex.method.reading.settings import ReadingSettings
 from mavex.method.reading.signals import Read, reading_signals
-from mavex.method.reading.sources import PassageFinder, Source, printed_source
+from mavex.method.reading.sources import PassageFinder, Search, printed_source
 from mavex.method.reading.span_reader import UNMARKED, SpanReader
-from mavex.method.reading.writing_reader import DECLINED, WritingReader
+from mavex.method.reading.writer import open_writer
+from mavex.method.reading.writing_reader import DECLINED
 from mavex.models.engine import Engine
 from mavex.models.pretrained import Models
 
 # Of the marked spans, of the table cells, and of the printed lines.
 PROPOSED = 5
+# A span whose logit is further than this below the best one's is not worth scoring.
+SPAN_MARGIN = 6.0
 
 
 class Reader:
-    def __init__(self, engine: Engine, models: Models, index: CatalogueIndex, settings: ReadingSettings) -> None:
-        self._finder = PassageFinder(engine, models, index, settings)
-        self._marker, self._writer = SpanReader(engine, models), WritingReader(engine, models)
+    def __init__(self, engine: Engine, models: Models, searches: Sequence[Search], config: Config) -> None:
+        self._finder, self._marker = PassageFinder(engine, models, searches, config.reading), SpanReader(engine, models)
+        self._writer = open_writer(engine, models, config)
 
-    def read(self, question: str, recognition: Recognition, given: Sequence[str] = ()) -> Reading:
-        """Even an item that is in doubt is read, for a best guess. With `given`, those are the answers."""
+    def read(self, question: str, recognition: Recognition, given: Sequence[str] = (), least: float = -inf) -> Reading:
+        """Even an item that is in doubt is read, for a best guess. With `given`, those are the answers.
+
+        Unless the ranker gives a passage at `least` this score, the passages are only shown.
+        """
         sources = self._finder.find(question, recognition.items[0].name if recognition.items else None, given)
         if recognition.printed:
             sources = [printed_source(recognition.printed), *sources[: None if given else 3]]
-        if not sources:
-            return Reading((), {}, ())
+        if not sources or max(source.score for source in sources) < least:
+            return Reading((), {}, tuple(source.evidence() for source in sources))
         texts, closed = [source.passage.text for source in sources], kind_of(question) is Kind.YES_OR_NO
         quotable = [] if closed else texts  # the "no" of "no heat sink" answers nothing
         marks = self._marker.read(question, quotable)
@@ -70,6 +78,7 @@ class Reader:
 
     def _propose(self, marked: Mapping[str, float], cells: Sequence[Cell], placed: Mapping[str, float]) -> list[str]:
         spans = list(islice(filter(_is_short, marked), PROPOSED))
+        spans = [span for span in spans if marked[span] >= marked[spans[0]] - SPAN_MARGIN]
         read = [*self._writer.write(spans), *spans]
         named = sorted((cell for cell in cells if cell.named), key=lambda cell: -cell.named - cell.column)
         looked_up = [*(cell.value for cell in named[:PROPOSED]), *sorted(placed, key=lambda at: -placed[at])[:PROPOSED]]
@@ -82,7 +91,7 @@ def _is_short(answer: str) -> bool:
     return len(answer) <= MAX_CANDIDATE_CHARACTERS
 
 
-def _cells(question: str, sources: Sequence[Source]) -> list[Cell]:
+def _cells(question: str, sources: Sequence[Located]) -> list[Cell]:
     rows = (one.passage.text[start:end].strip() for one in sources for start, end in one.passage.sentences)
     return [cell for row in rows for cell in cells_of(question, row)]
 
@@ -95,11 +104,12 @@ def _by_answer(texts: Sequence[str]) -> dict[str, list[str]]:
     return spellings
 
 
-def _answer(read: Read, mentions: Sequence[Mention], sources: Sequence[Source], given: bool) -> ReadAnswer:
+def _answer(read: Read, mentions: Sequence[Mention], sources: Sequence[Located], given: bool) -> ReadAnswer:
     """Its evidence is where it is said, likeliest first. One that is not quoted has the best passage."""
     cited: dict[int, Evidence] = {}
     for mention in mentions:
         cited.setdefault(mention.passage, sources[mention.passage].evidence(mention.start))
     first = sources[mentions[0].passage if mentions else 0]
     origin = "caller" if given else DOCUMENTS if first.path else "photo"
-    return ReadAnswer(read.text, origin, read.writer, tuple(cited.values()) or (first.evidence(),), first.about_item)
+    text = complete(first.passage.text, *mentions[0][1:]) if mentions and not given else read.text
+    return ReadAnswer(text, origin, read.writer, tuple(cited.values()) or (first.evidence(),), first.about_item)

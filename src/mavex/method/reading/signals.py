@@ -11,11 +11,11 @@ import numpy as np
 
 from mavex.core.probability import sigmoid
 from mavex.core.records import Array
+from mavex.method.catalogue.passages import Located
 from mavex.method.catalogue.search import terms
 from mavex.method.reading.kinds import Kind, kind_of
 from mavex.method.reading.lookup import Cell
 from mavex.method.reading.mentions import Mention
-from mavex.method.reading.sources import Source
 
 WRITER, SPAN = "writer", "span"
 LOWEST_LOG_LIKELIHOOD, LOWEST_RANK = -12.0, -12.0
@@ -39,7 +39,7 @@ class Read(NamedTuple):
 
 
 def reading_signals(
-    question: str, sources: Sequence[Source], answers: Sequence[Read], proposed: Sequence[Read], declined: float
+    question: str, sources: Sequence[Located], answers: Sequence[Read], proposed: Sequence[Read], declined: float
 ) -> dict[str, Array]:
     """`proposed` are the readers' own answers, and `declined` is the log-likelihood that there is none."""
     kind, asked, best_rank = kind_of(question), set(terms([question])[0]), max(one.score for one in sources)
@@ -100,16 +100,16 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"\d+(?:[.,]\d+)*|[^\W\d_]+", text.casefold())) - {"the", "an"} or {text}
 
 
-def _around(sources: Sequence[Source], mention: Mention) -> str:
+def _around(sources: Sequence[Located], mention: Mention) -> str:
     text = sources[mention.passage].passage.text
     return text[max(mention.start - NEARBY_CHARACTERS, 0) : mention.end + NEARBY_CHARACTERS // 2]
 
 
-def _lines_in(sources: Sequence[Source], mention: Mention) -> int:
+def _lines_in(sources: Sequence[Located], mention: Mention) -> int:
     return sum(at < mention.end and to > mention.start for at, to in sources[mention.passage].passage.sentences)
 
 
-def _is_label(sources: Sequence[Source], mention: Mention) -> bool:
+def _is_label(sources: Sequence[Located], mention: Mention) -> bool:
     """A heading or a column's name says what a value is, and is seldom the value."""
     passage = sources[mention.passage].passage
     return mention.start < len(passage.lead) or passage.text.startswith(":", mention.end)

@@ -1,15 +1,11 @@
 """Finds the passages to read: those that fit the question best, and for each given answer the best that says it."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 
-import numpy as np
-
-from mavex.api.answers import Evidence
-from mavex.core.records import DOCUMENTS, IMAGES, Printed, region_fragment
-from mavex.method.catalogue.index import CatalogueIndex
+from mavex.core.records import Printed, region_fragment
 from mavex.method.catalogue.networks import RANKER
-from mavex.method.catalogue.passages import Passage
+from mavex.method.catalogue.passages import Located, Passage
 from mavex.method.reading.mentions import Mention, spelling_of
 from mavex.method.reading.pairs import PairRunner
 from mavex.method.reading.settings import ReadingSettings
@@ -17,57 +13,32 @@ from mavex.models.engine import Engine
 from mavex.models.pretrained import Models
 
 SOUGHT_PER_ANSWER = 2
-
-
-class Source(NamedTuple):
-    """A passage that is read. `path` is its file, and is empty for text in the photo. `score` is the ranker's logit."""
-
-    passage: Passage
-    path: str
-    score: float
-    about_item: bool
-
-    def evidence(self, offset: int = 0) -> Evidence:
-        """It cites the place of the sentence at `offset`."""
-        reference = f"{self.path}#{self.passage.place_of(offset)}"
-        return Evidence(DOCUMENTS if self.path else IMAGES, self.passage.text, reference, self.score)
+# From a question and an item, the passages that could be read, each with a rough score.
+type Search = Callable[[str, str | None], Sequence[Located]]
 
 
 class PassageFinder:
-    def __init__(self, engine: Engine, models: Models, index: CatalogueIndex, settings: ReadingSettings) -> None:
-        self._index, self._settings, self._rank = index, settings, PairRunner(engine, models, RANKER)
+    def __init__(self, engine: Engine, models: Models, searches: Sequence[Search], settings: ReadingSettings) -> None:
+        self._searches, self._settings, self._rank = searches, settings, PairRunner(engine, models, RANKER)
 
-    def find(self, question: str, item: str | None, given: Sequence[str] = ()) -> list[Source]:
-        """Best first."""
-        index, listing = self._index.passages, self._index.listing
-        if not len(rows := index.rows_of(self._index.documents_about(item))):
-            return []
-        rough = index.relevance(question).of(rows)
-        order = np.argsort(-rough, kind="stable").tolist()
-        saying = [
-            [at for at in order if spelling_of(answer).search(index.passages[rows[at]].text)][:SOUGHT_PER_ANSWER]
-            for answer in given
-        ]
+    def find(self, question: str, item: str | None, given: Sequence[str] = ()) -> list[Located]:
+        """Best first, each with the ranker's logit as its score."""
+        found = sorted((one for search in self._searches for one in search(question, item)), key=lambda one: -one.score)
+        texts = [one.passage.text for one in found]
+        saying = [list(islice(filter(spelling_of(answer).search, texts), SOUGHT_PER_ANSWER)) for answer in given]
         # Manuals repeat themselves, and a copy would take the place of another passage.
-        shortlist = [*order[: self._settings.ranked], *(at for found in saying for at in found)]
-        distinct = {index.passages[rows[at]].text: at for at in reversed(shortlist)}
+        shortlist = list(dict.fromkeys([*texts[: self._settings.ranked], *(text for some in saying for text in some)]))
         scores = {
-            at: float(score)
-            for at, (_, score) in zip(distinct.values(), self._rank(question, [*distinct]), strict=True)
+            text: float(score) for text, (_, score) in zip(shortlist, self._rank(question, shortlist), strict=True)
         }
-        ranked = sorted(scores, key=lambda at: -scores[at] - rough[at])
-        kept = {
-            *ranked[: self._settings.passages],
-            *(next((at for at in ranked if at in found), -1) for found in saying),
-        }
-        documents = {at: index.document_of(rows[at]) for at in ranked if at in kept}
-        return [
-            Source(index.passages[rows[at]], listing.documents[place].path, scores[at], place not in listing.general)
-            for at, place in documents.items()
-        ]
+        rough = {text: found[texts.index(text)] for text in shortlist}
+        ranked = sorted(shortlist, key=lambda text: -scores[text] - rough[text].score)
+        close = [text for text in ranked if scores[text] >= scores[ranked[0]] - self._settings.margin]
+        kept = {*close[: self._settings.passages], *(min(some, key=ranked.index) for some in saying if some)}
+        return [rough[text]._replace(score=scores[text]) for text in ranked if text in kept]
 
     def rank_sentences(
-        self, question: str, sources: Sequence[Source], mentions: Iterable[Mention]
+        self, question: str, sources: Sequence[Located], mentions: Iterable[Mention]
     ) -> dict[Mention, float]:
         """The ranker's logit for the sentence or row of each mention alone, as a passage may hold rival values."""
         said = {mention: sources[mention.passage].passage.around(mention.start, mention.end) for mention in mentions}
@@ -76,10 +47,10 @@ class PassageFinder:
         return {mention: scores[text] for mention, text in said.items()}
 
 
-def printed_source(lines: Sequence[Printed]) -> Source:
+def printed_source(lines: Sequence[Printed]) -> Located:
     """The photo's text as a passage, whose places are regions of the photo."""
     text, places = "Printed on it, from top to bottom: ", []
     for line in lines:
         places.append((len(text), region_fragment(line.box)))
         text += f"{line.text}, "
-    return Source(Passage(text.removesuffix(", ") + ".", tuple(places)), "", 0.0, about_item=False)
+    return Located(Passage(text.removesuffix(", ") + ".", tuple(places)), "", 0.0, about_item=False)

@@ -1,7 +1,8 @@
-"""The reader that writes its answers. It compares the passages, says yes or no, and gives any answer a likelihood."""
+"""T5 as the reader that writes."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 from tokenizers import Encoding
@@ -18,7 +19,9 @@ DECLINED = "unanswerable"
 # These follow the wording of Flan's training tasks.
 OPEN = f'Please answer a question about this article. If the question is unanswerable, say "{DECLINED}". {{}}'
 YES_OR_NO = "Based on this article, answer yes or no. {}"
-BEAMS, MAX_TOKENS, MARGIN = 4, 24, 3.5
+BEAMS, MAX_TOKENS, MARGIN = 4, 24, 3.0
+# A step takes about as long as a dozen more tokens in it do.
+GUESSED_TOKENS = 4
 MAX_PASSAGE_TOKENS, MAX_READ_TOKENS = 200, 700
 
 
@@ -53,18 +56,22 @@ class WritingReader:
     def write(self, expected: Sequence[str]) -> list[str]:
         """Its likeliest answers, if it may not decline. It is quicker if they are among the `expected` ones."""
         likely = [self._spell(text) for text in (DECLINED, *expected)]
-        for tokens in self._tree.search(BEAMS, MAX_TOKENS, likely, MARGIN, banned=likely[0][:2]):
+        for tokens in self._tree.search(BEAMS, MAX_TOKENS, likely, MARGIN, likely[0][:2], self._continuations):
             self._written.setdefault(self._as_in_passages(tokens), []).append(tokens)
         return [text for text in self._written if text and not text.lower().startswith(DECLINED[:5])]
 
-    def score(self, answers: Sequence[Sequence[str]]) -> Array:
+    def score(self, answers: Sequence[Sequence[str]]) -> Sequence[float]:
         """Each answer's log-likelihood, over all its spellings."""
-        ways = [
-            dict.fromkeys(way for text in texts for way in (self._spell(text), *self._written.get(text, ())))
-            for texts in answers
-        ]
-        scores = iter(self._tree.log_likelihoods([way for spellings in ways for way in spellings]))
-        return np.array([np.logaddexp.reduce([next(scores) for _ in spellings]) for spellings in ways])
+        return self._tree.score(answers, self._spell, self._written)
+
+    def _continuations(self, path: Tokens) -> list[Tokens]:
+        """An answer is mostly copied, so it probably goes on as the first passage that has it does."""
+        return [tuple(ids[at : at + len(path) + GUESSED_TOKENS]) for _, ids, at in islice(self._copies(path), 1)]
+
+    def _copies(self, tokens: Tokens) -> Iterator[tuple[int, Tokens, int]]:
+        """Each passage that has these tokens: its place, its tokens, and where they start."""
+        for place, ids in enumerate(tuple(one.ids) for one in self._encodings):
+            yield from ((place, ids, at) for at in range(len(ids)) if ids[at : at + len(tokens)] == tokens)
 
     def _spell(self, text: str) -> Tokens:
         return tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
@@ -74,11 +81,8 @@ class WritingReader:
         written = self._tokenizer.decode(tokens).strip()
         spans = [tuple(mention) for mention in find_mentions(written, self._passages)]
         copied = [
-            (place, one.offsets[start][0], one.offsets[start + len(tokens) - 1][1])
-            for place, one in enumerate(self._encodings)
-            for ids in [tuple(one.ids)]
-            for start in range(len(ids))
-            if ids[start : start + len(tokens)] == tokens
+            (place, self._encodings[place].offsets[at][0], self._encodings[place].offsets[at + len(tokens) - 1][1])
+            for place, _, at in self._copies(tokens)
         ]
         # A copy that ends where a word does is the likelier source: "5" is not the start of "50".
         lossless = self._spell(written) == tokens

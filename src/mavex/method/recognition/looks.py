@@ -1,4 +1,4 @@
-"""What a photo looks like, in the three ways in which it is compared with the catalogue."""
+"""What a photo looks like, in the ways in which it is compared with the catalogue."""
 
 import json
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 from PIL import Image, ImageOps
 
-from mavex.core.photos import Photo
+from mavex.core.photos import Photo, as_jpeg
 from mavex.core.records import Array
 from mavex.method.catalogue.networks import MATCHER, NAMER_TEXT, NAMER_VISION
 from mavex.method.recognition.local_features import Corners, find_corners
@@ -15,7 +15,7 @@ from mavex.models.engine import Engine
 from mavex.models.pretrained import Models
 from mavex.models.tokens import load_tokenizer, pad, token_id
 
-MATCHER_SIDE, NAME_TOKENS = 224, 64
+MATCHER_SIDE, NAME_TOKENS, THUMBNAIL_SIDE = 224, 64, 240
 
 
 class Looks(Struct, frozen=True):
@@ -23,18 +23,38 @@ class Looks(Struct, frozen=True):
 
     namer: Array
     matcher: Array
+
+
+class Reference(Struct, frozen=True):
+    """All that is kept of a reference photo. `thumbnail` is a JPEG file."""
+
+    looks: Looks
     corners: Corners
+    thumbnail: bytes
+
+
+class PhotoNamer:
+    """Gives a photo the unit vector that is compared with names."""
+
+    def __init__(self, engine: Engine, models: Models) -> None:
+        self._run = engine.load(NAMER_VISION, models.folder("namer"))
+        self._side = json.loads((models.folder("namer") / "preprocessor_config.json").read_bytes())["size"]["height"]
+
+    def embed(self, photo: Photo) -> Array:
+        vector: Array = self._run(photo.pixels(self._side, Image.Resampling.BILINEAR))[0][0]
+        return vector
 
 
 class Looker:
     def __init__(self, engine: Engine, models: Models) -> None:
-        self._name, self._match = (engine.load(one, models.folder(one.role)) for one in (NAMER_VISION, MATCHER))
-        self._side = json.loads((models.folder("namer") / "preprocessor_config.json").read_bytes())["size"]["height"]
+        self._namer, self._match = PhotoNamer(engine, models), engine.load(MATCHER, models.folder(MATCHER.role))
 
     def look(self, photo: Photo) -> Looks:
-        (namer,) = self._name(photo.pixels(self._side, Image.Resampling.BILINEAR))
         (matcher,) = self._match(np.array(ImageOps.fit(photo.image, (MATCHER_SIDE, MATCHER_SIDE)))[None])
-        return Looks(namer[0], matcher[0], find_corners(photo.image))
+        return Looks(self._namer.embed(photo), matcher[0])
+
+    def keep(self, photo: Photo) -> Reference:
+        return Reference(self.look(photo), find_corners(photo.image), as_jpeg(photo.image, THUMBNAIL_SIDE))
 
 
 class NameEncoder:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from PIL import Image, ImageOps
 
+from mavex.core.photos import shrunk
 from mavex.core.records import Array, Printed
 from mavex.models.ocr import read_pixels
 
@@ -20,8 +21,7 @@ _LOOK_ALIKES = str.maketrans("oli", "011")
 
 def read_printed(image: Image.Image) -> tuple[Printed, ...]:
     """From top to bottom."""
-    image = image.copy()
-    image.thumbnail((LONGER_SIDE, LONGER_SIDE))
+    image = shrunk(image, LONGER_SIDE)
     size, least = np.array(image.size), max(image.size) // MAX_ASPECT + 1
     padded = ImageOps.expand(image, (0, 0, max(least - image.width, 0), max(least - image.height, 0)))
     if not (result := read_pixels(np.asarray(padded)[:, :, ::-1].copy(), any_way_up=True)):

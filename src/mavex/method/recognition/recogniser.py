@@ -1,94 +1,84 @@
 """Recognises the item by its name, its reference photos, its corners, what is printed on it, and the question."""
 
-import difflib
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from mavex.api.answers import Item
-from mavex.api.errors import InvalidInputError
 from mavex.core.photos import PHOTOS_REMEMBERED, Photo
 from mavex.core.recent import Recent
 from mavex.core.records import Array, Printed, Recognition
-from mavex.data.documents.structure import tidy
 from mavex.method.catalogue.index import CatalogueIndex
+from mavex.method.catalogue.names import ItemNames
 from mavex.method.reading.kinds import Kind, kind_of
+from mavex.method.recognition.gallery import BOXES
 from mavex.method.recognition.local_features import LONGER_SIDE, find_corners
 from mavex.method.recognition.looks import Looker
 from mavex.method.recognition.printed import NameSpeller, read_printed
-from mavex.method.recognition.ranking import rank_items
-from mavex.method.recognition.signals import Gallery
+from mavex.method.recognition.ranking import as_recognition, settle
 from mavex.models.engine import Engine
 from mavex.models.pretrained import Models
 
-SHOWN = 5
-# Below this confidence, the likeliest item is only among the `items`.
-RECOGNISED = 0.05
-# A thing on a table is seen at a slant, which squashes it. If no corners clearly match, the photo is stretched upright.
-DECISIVE, STRETCH = 1.2, 1.8
+# Above this, corners have clearly matched.
+DECISIVE = 1.2
+# Scales across and down. A small thing has its corners too close together, and one on a table is squashed by the slant.
+CLOSER, UPRIGHT = (2.0, 2.0), (1.0, 1.8)
 
 
 class Recogniser:
     def __init__(self, engine: Engine, models: Models, index: CatalogueIndex) -> None:
-        self._index, self._names = index, [item.name for item in index.listing.items]
-        self._spelt = {_fold(name): name for name in self._names}
-        self._seen: Recent[str, dict[str, Array]] = Recent(PHOTOS_REMEMBERED)
-        self._printed: Recent[str, tuple[Printed, ...]] = Recent(PHOTOS_REMEMBERED)
-        if self._names:
-            self._looker, self._gallery = Looker(engine, models), Gallery(index.folder, index.listing.items)
-            self._speller = NameSpeller(self._names)
+        self._index, self._names = index, ItemNames([item.name for item in index.listing.items])
+        self._seen: Recent[tuple[str, str], Any] = Recent(4 * PHOTOS_REMEMBERED)
+        if self._names.names:
+            self._looker, self._gallery = Looker(engine, models), index.gallery
+            self._speller = NameSpeller(self._names.names)
 
     def recognise(self, photo: Photo, question: str, given: str = "") -> Recognition:
         """`given` is the item's name, from a caller who knows it."""
         photo.image  # noqa: B018 (a damaged photo is refused even if it is not needed)
         printed = self._read(photo) if kind_of(question) is Kind.PRINTED else ()
         if given:
-            return Recognition(item := Item(self._look_up(given), 1.0), (item,), printed)
-        if not self._names:
+            return Recognition(item := Item(self._names.look_up(given), 1.0), (item,), printed)
+        if not self._names.names:
             return Recognition(None, (), printed)
         listing = self._index.listing
-        confidences = rank_items(self.signals(photo, question), listing.ranking, listing.certainty)
-        return as_recognition(self._names, confidences, printed)
+        signals, confidences = settle(self.looks(photo, question), listing.ranking, listing.certainty)
+        return as_recognition(self._names.names, confidences, printed, signals.get(BOXES))
 
-    def signals(self, photo: Photo, question: str) -> dict[str, Array]:
-        passages, asked = self._index.passages, _fold(question)
+    def looks(self, photo: Photo, question: str) -> Iterator[dict[str, Array]]:
+        """The signals, quickest first. Each is computed only when it is asked for."""
+        passages, gallery, seen = self._index.passages, self._gallery, self._seen.get
         meaning, words = map(passages.best_of_items, passages.relevance(question))
         # A name in the question counts as if it were printed on the item.
-        named = [name for spelt, name in self._spelt.items() if spelt in asked]
-        return self._seen.get(photo.digest, lambda: self._compare(photo)) | {
-            "printed_name": np.log1p(self._speller.score([*(line.text for line in self._read(photo)), *named])),
+        named = self._names.within(question)
+        yield seen((photo.digest, "looks"), lambda: gallery.compare(self._looker.look(photo))) | {
+            "printed_name": np.log1p(self._speller.score(named)),
             "question_meaning": 10 * (meaning - meaning.max()),
             "question_words": (words - words.max()) / 2,
         }
+        corners = seen((photo.digest, "corners"), lambda: gallery.compare_corners(find_corners(photo.image)))
+        yield corners
+        yield (corners := self._look_again(photo, corners, CLOSER))
+        yield {"printed_name": np.log1p(self._speller.score([*(line.text for line in self._read(photo)), *named]))}
+        yield self._look_again(photo, corners, UPRIGHT)
 
-    def _compare(self, photo: Photo) -> dict[str, Array]:
-        signals = self._gallery.compare(self._looker.look(photo))
-        if self._index.listing.copies and signals["distinct_corners"].max() < DECISIVE:
-            stretched = photo.image.resize((photo.image.width, round(STRETCH * photo.image.height)))
-            again = self._gallery.compare_corners(find_corners(stretched, round(STRETCH * LONGER_SIDE)))
-            signals |= {name: np.maximum(signals[name], values) for name, values in again.items()}
-        return signals
+    def _look_again(self, photo: Photo, found: dict[str, Array], scales: tuple[float, float]) -> dict[str, Array]:
+        """The better of what was `found` and of the corners in a rescaled photo, if none has clearly matched yet."""
+        if not self._index.listing.copies or found["distinct_corners"].max() >= DECISIVE:
+            return found
+
+        def compare() -> dict[str, Array]:
+            shrink = min(LONGER_SIDE / max(photo.image.size), 1)
+            width, height = (
+                max(round(side * scale * shrink), 1) for side, scale in zip(photo.image.size, scales, strict=True)
+            )
+            return self._gallery.compare_corners(find_corners(photo.image.resize((width, height)), max(width, height)))
+
+        again = self._seen.get((photo.digest, str(scales)), compare)
+        boxes = np.where(found[BOXES].any(1, keepdims=True), found[BOXES], again[BOXES])
+        return {name: np.maximum(found[name], again[name]) for name in again} | {BOXES: boxes}
 
     def _read(self, photo: Photo) -> tuple[Printed, ...]:
-        return self._printed.get(photo.digest, lambda: read_printed(photo.image))
-
-    def _look_up(self, given: str) -> str:
-        if tidy(given) in self._names:
-            return tidy(given)
-        if name := self._spelt.get(_fold(given)):
-            return name
-        near = [self._spelt[spelt] for spelt in difflib.get_close_matches(_fold(given), self._spelt)]
-        raise InvalidInputError(
-            f"the catalogue has no item {given!r}" + f"; the nearest: {', '.join(near)}" * bool(near)
-        )
-
-
-def as_recognition(names: Sequence[str], confidences: Array, printed: tuple[Printed, ...] = ()) -> Recognition:
-    items = tuple(Item(names[at], float(confidences[at])) for at in np.argsort(-confidences, kind="stable")[:SHOWN])
-    return Recognition(items[0] if items[0].confidence >= RECOGNISED else None, items, printed)
-
-
-def _fold(text: str) -> str:
-    """Its words in lower case, each between spaces."""
-    return " ".join(["", *re.findall(r"[\w+#]+", tidy(text).casefold()), ""])
+        lines: tuple[Printed, ...] = self._seen.get((photo.digest, "printed"), lambda: read_printed(photo.image))
+        return lines

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from mavex.core import progress
 from mavex.core.probability import log_softmax
 from mavex.core.records import Array
 from mavex.core.workers import map_on, worker_count
-from mavex.method.catalogue.listing import IndexedItem, Listing, Trial
-from mavex.method.recognition.signals import Gallery
+from mavex.method.catalogue.listing import IndexedItem, Trial
+from mavex.method.recognition.gallery import Gallery
 from mavex.method.weights import RIDGE, Weights, columns, fit_near, weigh
 
 MAX_TRIALS = 120
@@ -38,7 +38,7 @@ def leave_out(gallery: Gallery, items: Sequence[IndexedItem]) -> list[LeftOut]:
     drawn = sorted(range(len(digests)), key=digests.__getitem__)[:MAX_TRIALS]
 
     def attempt(_: int, photo: int) -> LeftOut:
-        signals = gallery.compare(gallery.looks_of(photo), np.array(digests) == digests[photo])
+        signals = gallery.compare_reference(photo, np.array(digests) == digests[photo])
         return LeftOut(int(gallery.owners[photo]), digests[photo], signals)
 
     tried = map_on(range(worker_count()), attempt, drawn)
@@ -61,11 +61,18 @@ def adapt_ranking(ranking: Weights, tried: Sequence[LeftOut]) -> Weights:
     return ranking | {name: max(round(weight, 3), 0) for name, weight in fitted.items()}
 
 
-def with_trials(listing: Listing, tried: Sequence[LeftOut]) -> Listing:
+class Trials(Struct, frozen=True):
+    """The fields of a `Listing` that follow from the photos and names alone."""
+
+    ranking: Weights
+    trials: tuple[Trial, ...]
+    copies: bool
+
+
+def sum_up(items: Sequence[IndexedItem], default: Weights, tried: Sequence[LeftOut]) -> Trials:
     """Only a photo whose item has another counts as a trial."""
-    ranking, names = adapt_ranking(listing.ranking, tried), [item.name for item in listing.items]
+    ranking, names = adapt_ranking(default, tried), [item.name for item in items]
     checked = [one for one in tried if not one.signals["unpictured"][one.item]]
     trials = tuple(Trial(names[one.item], one.photo, names[int(one.scores(ranking).argmax())]) for one in checked)
     by_corners = sum(one.signals["distinct_corners"][one.item] > 0.5 for one in checked)
-    copies = len(checked) < ENOUGH or by_corners >= BY_CORNERS * len(checked)
-    return structs.replace(listing, ranking=ranking, trials=trials, copies=bool(copies))
+    return Trials(ranking, trials, bool(len(checked) < ENOUGH or by_corners >= BY_CORNERS * len(checked)))

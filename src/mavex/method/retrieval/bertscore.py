@@ -23,9 +23,9 @@ class Embedding(Struct, frozen=True):
 
 
 class SentenceEncoder:
-    def __init__(self, engine: Engine, models: Models) -> None:
+    def __init__(self, engine: Engine, models: Models, network: Network = MINILM) -> None:
         self._tokenizer = load_tokenizer(models.folder("minilm"), MAX_TOKENS)
-        self._run = engine.load(MINILM, models.folder("minilm"))
+        self._run = engine.load(network, models.folder("minilm"))
         self._batch = BATCH * engine.batch
 
     def embed(self, texts: Sequence[str]) -> list[Embedding]:

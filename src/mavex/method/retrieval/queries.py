@@ -16,8 +16,13 @@ class Query:
     narrow: bool = False
 
 
-def question_queries(phrase: Phrase, objects: Sequence[LinkedObject], limit: int) -> list[Query]:
-    """The head, what the photo shows it to be, and the head as the question and the photo describe it."""
+def question_queries(phrase: Phrase, objects: Sequence[LinkedObject], limit: int, subject: str = "") -> list[Query]:
+    """The head, what the photo shows it to be, and the head as the question and the photo describe it.
+
+    If it is known to stand for a `subject`, that alone is sought: other birds say nothing about a pelican.
+    """
+    if subject:
+        return [Query(subject)]
     seen = [Query(linked.name) for linked in objects[:1]]
     return _first([Query(phrase.head), *seen, Query(phrase.described, narrow=True), *_grounded(objects)], limit)
 

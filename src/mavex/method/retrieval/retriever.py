@@ -54,7 +54,8 @@ class Retriever:
         self._search = TextSearch(indexes, self._encoder, store, settings)
         self._images = ImagePool(folders[IMAGES], engine, models) if IMAGES in folders else None
 
-    def retrieve(self, photo: Photo, proposal: Proposal) -> Knowledge:
+    def retrieve(self, photo: Photo, proposal: Proposal, subject: str = "") -> Knowledge:
+        """`subject` is what the photo is known to show. It is what a phrase such as "this bird" stands for."""
         settings, answers = self._settings, [candidate.text for candidate in proposal.candidates]
         with self._parse.memory_zone():  # or the vocabulary would grow with every word that callers send
             question, *parsed_answers = self._parse.pipe([proposal.question, *answers])
@@ -65,10 +66,11 @@ class Retriever:
         links = self._linker.link(photo, asked + answered)
         asked_links, answer_links = links[: len(asked)], links[len(asked) :]
         queries = [
-            question_queries(phrase, link.objects, settings.queries_per_phrase)
+            question_queries(phrase, link.objects, settings.queries_per_phrase, subject.lower() * phrase.points)
             for phrase, link in zip(asked, asked_links, strict=True)
         ]
-        topic = topic_of(asked, [link.objects for link in asked_links])
+        pointed = subject.lower() * any(phrase.points for phrase in asked)
+        topic = pointed or topic_of(asked, [link.objects for link in asked_links])
         queries += [
             answer_queries(phrase, link.objects, topic, settings.queries_per_phrase)
             for phrase, link in zip(answered, answer_links, strict=True)

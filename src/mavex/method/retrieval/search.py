@@ -1,7 +1,7 @@
 """S2: each query's sentences with their token vectors, from the online store or, on a miss, from the index."""
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -22,7 +22,7 @@ class Sentence(Struct, frozen=True):
     embedding: Embedding
 
 
-Hits: TypeAlias = tuple[Sentence, ...]
+type Hits = tuple[Sentence, ...]
 
 
 def hits_key(query: str, depth: int) -> str:

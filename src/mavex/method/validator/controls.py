@@ -1,14 +1,11 @@
 """Cases with their evidence taken away or swapped, to show what it adds."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import TypeVar
 
 import numpy as np
 from msgspec.structs import replace
 
 from mavex.core.records import CandidateKnowledge, Case, Finding, PhraseKnowledge
-
-Owner = TypeVar("Owner", PhraseKnowledge, CandidateKnowledge)
 
 
 def keep_sources(cases: Sequence[Case], sources: Collection[str]) -> list[Case]:
@@ -28,7 +25,7 @@ def swap_sources(cases: Sequence[Case], photos: Sequence[str], sources: Collecti
     ids = np.unique(photos, return_inverse=True)[1]
     # In a random order that keeps each photo's cases together, a step as long as the longest run leaves the photo.
     order = np.argsort(np.random.default_rng(0).permutation(ids.max() + 1)[ids])
-    donors = np.roll(order, min(np.bincount(ids).max(), len(cases) // 2))[np.argsort(order)]
+    donors = np.roll(order, min(int(np.bincount(ids).max()), len(cases) // 2))[np.argsort(order)]
     return [
         _rewrite(case, cases[donor], lambda source, original, other: other if source in sources else original)
         for case, donor in zip(cases, donors, strict=True)
@@ -36,7 +33,9 @@ def swap_sources(cases: Sequence[Case], photos: Sequence[str], sources: Collecti
 
 
 def _rewrite(case: Case, donor: Case, choose: Callable[[str, Finding, Finding], Finding]) -> Case:
-    def rewritten(owners: Sequence[Owner], others: Sequence[Owner]) -> tuple[Owner, ...]:
+    def rewritten[Owner: (PhraseKnowledge, CandidateKnowledge)](
+        owners: Sequence[Owner], others: Sequence[Owner]
+    ) -> tuple[Owner, ...]:
         return tuple(
             replace(
                 owner,

@@ -15,7 +15,7 @@ class Dimensions(Struct, frozen=True):
     answer_findings: dict[str, int]
 
     @classmethod
-    def of(cls, case: Case) -> "Dimensions":
+    def of(cls, case: Case) -> Dimensions:
         phrase, candidate = case.knowledge.phrases[0], case.knowledge.candidates[0]
         return cls(
             case.proposal.backbone.tokens.shape[1],

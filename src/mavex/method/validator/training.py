@@ -1,37 +1,23 @@
 """Trains the validator from stored features, on a GPU where there is one."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 import numpy as np
 import torch
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
 from mavex.core import progress
-from mavex.core.records import Array, Case
 from mavex.method.validator.batch import collate, stack
 from mavex.method.validator.dimensions import Dimensions
+from mavex.method.validator.examples import Epoch, Examples
 from mavex.method.validator.loss import total_loss
 from mavex.method.validator.model import Validator
 from mavex.method.validator.settings import TrainingSettings
 from mavex.storage.atomic import write_file
-
-
-@dataclass(frozen=True)
-class Examples:
-    """`labels` holds, for each case, its candidates' soft scores."""
-
-    cases: Sequence[Case]
-    labels: Sequence[Array]
-
-
-class Epoch(msgspec.Struct, frozen=True):
-    training_loss: float
-    calibration_loss: float
 
 
 def train(
@@ -71,9 +57,11 @@ def train(
 
 def read_finished(checkpoint: Path, settings: TrainingSettings) -> tuple[dict[str, Tensor], list[Epoch]] | None:
     """What `train` would return, if it has nothing left to do."""
-    if not checkpoint.exists():
+    try:
+        groups, curve = _read(checkpoint)
+    except FileNotFoundError, SafetensorError:
+        checkpoint.unlink(missing_ok=True)  # training starts over if it is damaged
         return None
-    groups, curve = _read(checkpoint)
     return (groups["best"], curve) if len(curve) == settings.epochs or _has_turned(curve, settings) else None
 
 

@@ -1,6 +1,7 @@
 """What the networks share."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +65,27 @@ def split_heads(states: Tensor, heads: int, width: int) -> Tensor:
 def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, scale: float) -> Tensor:
     scores = (query * scale) @ key.transpose(-1, -2)
     return (scores if mask is None else scores + mask).softmax(-1) @ value
+
+
+def attend_within(rows: Tensor, linears: Sequence[Any], shape: Sequence[int], mask: Tensor | None) -> Tensor:
+    """Self-attention of texts whose tokens are laid out as `rows`. `shape` is text, token, head and width.
+
+    OpenVINO rounds to int8 by channel only along the second axis, so the linear layers must see rows.
+    """
+    query, key, value = (linear(rows).reshape(shape).transpose(1, 2) for linear in linears)
+    return attend(query, key, value, mask, shape[3] ** -0.5).transpose(1, 2).reshape(-1, shape[2] * shape[3])
+
+
+def run_bert(model: Any, states: Tensor, mask: Tensor) -> Tensor:
+    """The layers of a BERT or RoBERTa, on embeddings [text, token, feature]."""
+    rows = states.flatten(0, 1)
+    for layer in model.encoder.layer:
+        attention = layer.attention.self
+        shape = *states.shape[:2], attention.num_attention_heads, attention.attention_head_size
+        mixed = attend_within(rows, (attention.query, attention.key, attention.value), shape, mask)
+        rows = layer.attention.output(mixed, rows)
+        rows = layer.output(layer.intermediate(rows), rows)
+    return rows.reshape(*states.shape[:2], model.config.hidden_size)
 
 
 def decoder_example(size: int, layers: int, heads: int, width: int) -> tuple[Tensor, ...]:

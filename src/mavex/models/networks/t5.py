@@ -3,11 +3,15 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from transformers import T5ForConditionalGeneration
 
+from mavex.core.records import Array
 from mavex.models.networks.module import NetworkModule, attend, decoder_example, load, split_heads
+from mavex.models.sample_texts import SAMPLES
+from mavex.models.tokens import load_tokenizer
 
 
 class T5Part(NetworkModule):
@@ -46,9 +50,15 @@ class T5Part(NetworkModule):
 class T5Encoder(T5Part):
     def __init__(self, folder: Path) -> None:
         super().__init__(load(T5ForConditionalGeneration, folder).encoder)
+        self.tokenizer = load_tokenizer(folder)
 
     def example(self, size: int) -> tuple[Tensor, ...]:
         return torch.arange(size), torch.arange(size)
+
+    def samples(self) -> list[tuple[Array, ...]]:
+        passages = list(SAMPLES.values())
+        texts = [f"{passages[at]} {passages[at - 3]} Answer from this article. {one}" for at, one in enumerate(SAMPLES)]
+        return [(np.array(one.ids), np.arange(len(one))) for one in self.tokenizer.encode_batch(texts)]
 
     def forward(self, tokens: Tensor, positions: Tensor) -> tuple[Tensor]:
         """Returns the states [token, feature]."""

@@ -3,13 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import TypeAlias
 
 from mavex.data.documents.pdf.shapes import BULLETS, Table, Text, is_marker
 from mavex.data.documents.structure import Outline
 from mavex.data.documents.tables import Cell, GridRow, add_table, count_header_rows
 
-Column: TypeAlias = Sequence[Text | Table]
+type Column = Sequence[Text | Table]
 _WORD = re.compile(r"[a-z]+(?:-[a-z]+)*")
 _BROKEN = re.compile(r"([A-Za-z]+)[-\u00ad]\n([a-z]+)")
 _ENDED = re.compile(r"""[.!?:]["\u201d)]?$""")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import median
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from mavex.data.documents.scripts import raised
 from mavex.data.documents.tables import Cell
@@ -24,9 +24,6 @@ class Box:
         return (self.top + self.bottom) / 2
 
 
-B = TypeVar("B", bound=Box)
-
-
 @dataclass(slots=True, eq=False)
 class Text(Box):
     """A word, or words that follow each other on a line. `spaced` says that a space was typed before it."""
@@ -35,7 +32,7 @@ class Text(Box):
     size: float
     bold: bool = False
     spaced: bool = False
-    phrases: Sequence["Text"] = ()
+    phrases: Sequence[Text] = ()
     """Of a whole line: its parts, in case it turns out to be a table's row."""
 
 
@@ -128,7 +125,7 @@ def is_marker(text: str) -> bool:
 BULLETS = frozenset("•◦▪■●○►▶‣·❑❏☐➢➤✓◆♦")
 
 
-def strips_of(boxes: Iterable[B]) -> list[list[B]]:
+def strips_of[B: Box](boxes: Iterable[B]) -> list[list[B]]:
     """From top to bottom: the groups that a level cut through blank paper separates."""
     strips: list[list[B]] = []
     reach = 0.0

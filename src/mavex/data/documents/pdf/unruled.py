@@ -4,12 +4,9 @@ from bisect import bisect
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import TypeVar
 
 from mavex.data.documents.pdf.shapes import BULLETS, Rule, Table, Text, bounds, cell_of, join, usual_size
 from mavex.data.documents.tables import Cell, looks_like_value
-
-K = TypeVar("K", bound=Hashable)
 
 
 def find_unruled_tables(lines: Sequence[Sequence[Text]], rules: Sequence[Rule]) -> Iterator[Text | Table]:
@@ -39,7 +36,9 @@ def _as_row(line: Text) -> list[Cell]:
     return [cell_of([phrase]) for phrase in line.phrases]
 
 
-def rows_of_lines(lines: Sequence[Mapping[K, Text]], first: K, ruled: Sequence[bool] = ()) -> list[dict[K, Cell]]:
+def rows_of_lines[K: Hashable](
+    lines: Sequence[Mapping[K, Text]], first: K, ruled: Sequence[bool] = ()
+) -> list[dict[K, Cell]]:
     """Joins each wrapped line to its row. `ruled` says of each line whether a rule lies above it, if rules part rows.
 
     A row with values and no name, such as a second reading, takes the name above it.
@@ -59,7 +58,7 @@ def rows_of_lines(lines: Sequence[Mapping[K, Text]], first: K, ruled: Sequence[b
     return named
 
 
-def _goes_on(line: Mapping[K, Text], row: Mapping[K, Sequence[Text]], first: K) -> bool:
+def _goes_on[K: Hashable](line: Mapping[K, Text], row: Mapping[K, Sequence[Text]], first: K) -> bool:
     if first in line:
         starts_small = line[first].text[0].islower() and first in row and not row[first][0].text[0].islower()
         return (starts_small or line[first].text[0] == "(") and not any(looks_like_value(t.text) for t in line.values())
