@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -15,7 +15,6 @@ from mavex.core import progress
 from mavex.core.records import Question
 from mavex.storage.home import Home
 
-T = TypeVar("T")
 # A folder in which each task makes an empty home of its own, as on a cluster.
 TASK_HOMES = "MAVEX_TASK_HOMES"
 
@@ -39,7 +38,7 @@ def task() -> Iterator[Home]:
         raise
 
 
-def load(artifact: Any, kind: type[T]) -> T:
+def load[T](artifact: Any, kind: type[T]) -> T:
     return msgspec.json.decode(Path(artifact.path).read_bytes(), type=kind)
 
 

@@ -13,11 +13,12 @@ def validate_data(
     from mavex.components.task import save, task
     from mavex.data.location import data_folder
     from mavex.training.photos import share_photos
-    from mavex.training.survey import Survey
+    from mavex.training.survey import Survey, keeping_data_docs
 
     with task() as home:
         site, survey = Path(docs.path), Survey(data_folder(home, data))
         docs.uri += "/index.html"
-        save(questions, kept := survey.questions(site, limit or None))
+        with keeping_data_docs(home, site):
+            save(questions, kept := survey.questions(site, limit or None))
         save(parts, survey.parts)
         share_photos(home, kept)

@@ -1,11 +1,12 @@
 """A stage's results as small Parquet shards, keyed by content. They are the sources of Feast's offline store."""
 
+import logging
 import time
 import uuid
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,7 +14,6 @@ import pyarrow.parquet as pq
 from mavex.core.codec import pack
 from mavex.storage.store import Store
 
-T = TypeVar("T")
 RECOGNITION, READING, PROPOSAL, KNOWLEDGE, HITS = "recognition", "reading", "proposal", "knowledge", "hits"
 SAVE_EVERY_SECONDS = 15
 
@@ -27,12 +27,27 @@ class FeatureFiles:
         self.key = f"{name}_key"
         self.folder = features / "offline" / name
 
-    def missing(self, work: Mapping[str, T]) -> dict[str, T]:
+    def missing[T](self, work: Mapping[str, T]) -> dict[str, T]:
         """The part of `work` whose keys have no result yet."""
         self._store.mirror(self.folder)
-        shards = self.folder.glob("*.parquet")
-        done = {key for shard in shards for key in pq.ParquetFile(shard).read([self.key])[self.key].to_pylist()}
+        done: set[str] = set()
+        for shard in self.folder.glob("*.parquet"):
+            try:
+                done.update(pq.ParquetFile(shard, page_checksum_verification=True).read()[self.key].to_pylist())
+            except pa.ArrowException, OSError:
+                logging.getLogger(__name__).warning("%s is damaged, and its work is done again", shard)
+                self._drop(shard)
         return {key: item for key, item in work.items() if key not in done}
+
+    def holding(self, text: bytes) -> list[Path]:
+        """The shards with a result that has this text."""
+        self._store.mirror(self.folder)
+        return [shard for shard in self.folder.glob("*.parquet") if any(text in row[self.name] for row in _rows(shard))]
+
+    def remove_rows(self, text: bytes) -> None:
+        for shard in self.holding(text):
+            self._write([row for row in _rows(shard) if text not in row[self.name]])
+            self._drop(shard)
 
     def save(self, results: Iterable[tuple[str, object]]) -> int:
         """Store results as they come, so that a killed run loses seconds. Returns how many there were."""
@@ -49,8 +64,18 @@ class FeatureFiles:
             self._write(rows)
         return count
 
+    def _drop(self, shard: Path) -> None:
+        self._store.remove(shard)
+        self._store.forget(shard)
+
     def _write(self, rows: list[dict[str, object]]) -> None:
         if rows:
             shard = pa.BufferOutputStream()
-            pq.write_table(pa.Table.from_pylist(rows), shard, use_dictionary=False, write_statistics=[self.key])
+            options = {"use_dictionary": False, "write_statistics": [self.key], "write_page_checksum": True}
+            pq.write_table(pa.Table.from_pylist(rows), shard, **options)
             self._store.write(self.folder / f"{uuid.uuid4().hex}.parquet", shard.getvalue().to_pybytes())
+
+
+def _rows(shard: Path) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]] = pq.ParquetFile(shard).read().to_pylist()
+    return rows

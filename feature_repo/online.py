@@ -1,16 +1,20 @@
 """Search hits in Feast's online store."""
 
 import logging
+import sqlite3
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
+import msgspec
 import pandas as pd
+from google.protobuf.message import DecodeError
 from redis import RedisError
 
 from mavex.api.errors import MavexError
 from mavex.core.codec import pack, unpack
-from mavex.feature_repo.connection import open_feast
+from mavex.feature_repo.connection import DATABASE, online_folder, open_feast
 from mavex.feature_repo.files import HITS
 from mavex.method.recipe import Recipe
 from mavex.method.retrieval.search import Hits
@@ -24,32 +28,33 @@ class OnlineHits:
     """The pipeline materialises the queries that it meets. A server only reads, so callers cannot fill the store."""
 
     def __init__(self, home: Home, recipe: Recipe, *, materialise: bool) -> None:
-        self._store = open_feast(home, recipe)
-        self._materialise = materialise
-        self._down_until = 0.0
+        self._home, self._recipe, self._materialise = home, recipe, materialise
+        self._store, self._down_until = open_feast(home, recipe), 0.0
 
     def read(self, keys: Sequence[str]) -> dict[str, Hits]:
-        """While Redis is down a server misses, and the index gives it the same hits."""
-        if not keys or time.monotonic() < self._down_until:
-            return {}
-        try:
-            rows = self._store.get_online_features([f"{HITS}:{HITS}"], {KEY: list(keys)}).to_dict()
-        except RedisError as error:
-            if self._materialise:
-                raise _unusable(error) from None
-            logging.getLogger(__name__).warning("%s", _unusable(error))
-            self._down_until = time.monotonic() + RETRY_SECONDS
-            return {}
-        return {key: unpack(hits, Hits) for key, hits in zip(rows[KEY], rows[HITS], strict=True) if hits is not None}
+        """While the store is down or damaged, all are misses, and the index gives the same hits."""
+        if keys and time.monotonic() >= self._down_until:
+            with self._surviving():
+                rows = self._store.get_online_features([f"{HITS}:{HITS}"], {KEY: list(keys)}).to_dict()
+                found = zip(rows[KEY], rows[HITS], strict=True)
+                return {key: unpack(hits, Hits.__value__) for key, hits in found if hits is not None}
+        return {}
 
     def write(self, hits: Mapping[str, Hits]) -> None:
-        if self._materialise:
+        if self._materialise and time.monotonic() >= self._down_until:
             rows = {KEY: list(hits), HITS: [pack(found) for found in hits.values()], "computed_at": datetime.now(UTC)}
-            try:
+            with self._surviving():
                 self._store.write_to_online_store(HITS, pd.DataFrame(rows))
-            except RedisError as error:
-                raise _unusable(error) from None
 
-
-def _unusable(error: RedisError) -> MavexError:
-    return MavexError(f"cannot use Redis; check MAVEX_REDIS and its server ({error})")
+    @contextmanager
+    def _surviving(self) -> Iterator[None]:
+        """Only a run stops for a Redis that it cannot reach, as its address is probably wrong."""
+        try:
+            yield
+        except (RedisError, sqlite3.DatabaseError, msgspec.MsgspecError, DecodeError, ValueError) as error:
+            if self._materialise and isinstance(error, RedisError):
+                raise MavexError(f"cannot use Redis; check MAVEX_REDIS and its server ({error})") from None
+            logging.getLogger(__name__).warning("the online store is passed over: %s", error)
+            self._down_until = time.monotonic() + RETRY_SECONDS
+            if type(error) is sqlite3.DatabaseError:  # it is damaged, and the next to open it makes a new one
+                (online_folder(self._home, self._recipe) / DATABASE).unlink(missing_ok=True)

@@ -71,7 +71,7 @@ def releases(home):
 
 @pytest.mark.parametrize(
     ("challenger", "baseline", "result"),
-    [("good", "poor", "pass"), ("poor", "good", "refuse"), ("good", "good", "pass"), ("poor", None, "pass")],
+    [("good", "poor", "pass"), ("poor", "good", "refuse"), ("good", "good", "pass"), ("good", None, "pass")],
 )
 def test_both_releases_are_scored_anew_and_the_verdict_is_stored(home, releases, challenger, baseline, result):
     registry, release = Registry(home), releases[challenger]
@@ -129,9 +129,9 @@ def test_no_answer_depends_on_its_own_label(home, releases):
 def judged(new, old, generators=None, confidence=None, questions=None):
     questions = questions or [QUESTIONS[0]] * len(new)
     challenger = quality.Scored(
-        new, new if confidence is None else confidence, new if generators is None else generators
+        new, new if confidence is None else confidence, new if generators is None else generators, new
     )
-    checks = quality.judge(questions, challenger, quality.Scored(old, old, old), QualitySettings())
+    checks = quality.judge(questions, challenger, quality.Scored(old, old, old, old), QualitySettings())
     return {check.name: check.result for check in checks if check.result != "pass"}
 
 

@@ -75,6 +75,13 @@ def test_the_page_loads_nothing_and_keeps_text_as_text(built):
     assert {"Answers that validation fixed (2)", "Answers that validation broke (1)"} <= set(texts)
 
 
+def test_the_page_fits_a_phone_and_gives_no_interval_for_few_questions(built, browser):
+    with browser.new_page(viewport={"width": 390, "height": 720}) as page:
+        page.set_content(render_page("1", *built))
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        assert "These questions cannot show whether validation helps." in page.inner_text("body")
+
+
 def test_rows_carry_their_category_and_photo_group(starter):
     annotations = starter / "okvqa" / "mscoco_val2014_annotations.json"
     annotations.write_text(annotations.read_text().replace('"answers"', '"question_type": "eight", "answers"', 1))

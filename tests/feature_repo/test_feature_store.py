@@ -1,3 +1,4 @@
+import gc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -101,3 +102,20 @@ def test_tasks_that_open_the_store_at_once_all_find_every_view(tmp_path):
     with ThreadPoolExecutor(3) as tasks:
         stores = list(tasks.map(open_feast, [Home(tmp_path)] * 3, [RECIPE] * 3))
     assert [len(store.list_feature_views()) for store in stores] == [5] * 3
+
+
+@pytest.mark.parametrize("name", ["online.db", "registry.pb"])
+def test_a_damaged_online_store_is_made_again(tmp_path, name):
+    OnlineHits(home := Home(tmp_path), RECIPE, materialise=True).write({"cat": HITS})
+    gc.collect()  # which closes its connection, as the end of a run does
+    next(tmp_path.rglob(name)).write_bytes(b"rot" * 2000)
+    (store := OnlineHits(home, RECIPE, materialise=True)).write({"dog": HITS})
+    assert "dog" in store.read(["cat", "dog"])
+
+
+def test_the_work_of_a_damaged_shard_is_missing_again(tmp_path):
+    (files := FeatureFiles(tmp_path, PROPOSAL)).save([("lost", 1)])
+    (shard,) = files.folder.iterdir()
+    files.save([("kept", 1)])
+    shard.write_bytes(shard.read_bytes()[:-20])
+    assert (files.missing({"lost": 1, "kept": 2}), shard.exists()) == ({"lost": 1}, False)

@@ -148,6 +148,20 @@ def test_rollbacks_go_back_step_by_step(home, run, models):
     assert state(home) == ("2", {"champion": "2", "previous": "1"})
 
 
+def test_a_stray_or_emptied_file_in_the_history_changes_nothing(home, run, models):
+    for weights in (b"a", b"b", b"c"):
+        run(weights, recipe=AUTOMATIC)
+    first, second, last = sorted((home.records / "history").iterdir())
+    for name in ("backup.json", "00000001 copy.json", "00000099.json"):
+        shutil.copy(first, first.with_name(name))
+    second.write_bytes(b"")
+    assert live_version(home) == "3"
+    models("rollback")
+    assert live_version(home) == "2"
+    last.with_stem("00000004").write_bytes(b"")
+    assert "00000004.json is damaged" in models("rollback", expect=1)
+
+
 @everywhere
 def test_an_alias_moved_in_mlflow_gets_the_same_checks(home, run, models):
     run(b"a"), run(b"b", quality="refuse"), run(b"c")

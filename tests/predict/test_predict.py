@@ -3,6 +3,7 @@ import csv
 import json
 import signal
 import threading
+from pathlib import Path
 
 import grpc
 import pytest
@@ -88,8 +89,9 @@ def test_overload_is_waited_out_and_a_servers_failure_on_one_row_stays_there(tab
             raise StatusError(grpc.StatusCode.INTERNAL, "a bug")
         return echo(question, *rest)
 
-    with serving(busy) as server:
-        assert run(server, table, output) == Tally(answered=7, failed=1)
+    with serving(busy) as server, pytest.raises(MavexError, match="the server failed on 1 row"):
+        run(server, table, output)
+    assert [bool(error) for error in column(output, "error")] == [word == "dog" for word in WORDS]
     assert column(output, "error")[6].endswith("failed: a bug")
 
 
@@ -148,3 +150,24 @@ def test_rows_that_differ_only_in_their_candidates_need_ids(tmp_path):
     (table := tmp_path / "asked.csv").write_text("image,question,candidates\na.png,Why?,red|blue\na.png,Why?,up|down\n")
     said = mavex(Home(tmp_path), "predict", table, "--output", tmp_path / "out.csv", expect=1).stderr
     assert "row 2 and row 3 differ only in item or candidates" in said
+
+
+def test_a_fault_of_the_server_fails_the_command_and_a_restart_is_waited_out(table, tmp_path):
+    faults = [StatusError(grpc.StatusCode.UNAVAILABLE, "the server is restarting")] * 6
+    faults.append(StatusError(grpc.StatusCode.INTERNAL, "broken"))
+
+    def failing(question, *rest):
+        if "cat" in question and faults:
+            raise faults.pop(0)
+        return echo(question, *rest)
+
+    with serving(failing) as server:
+        with pytest.raises(MavexError, match="the server failed on 1 row"):
+            run(server, table, output := tmp_path / "out.csv")
+        assert run(server, table, output) == Tally(answered=1, kept=7)
+
+
+def test_a_full_disk_names_the_output(table, tmp_path, monkeypatch):
+    monkeypatch.setattr("mavex.predict.output.write_file", lambda _, content: Path("/dev/full").write_bytes(content))
+    with serving() as server, pytest.raises(MavexError, match=r"cannot write .*out\.csv: No space left"):
+        run(server, table, tmp_path / "out.csv")

@@ -28,13 +28,13 @@ RECORDS = {
     Observation: request_log.FORMAT,
 }
 SHAPES = {
-    ("Release", 4): "50dd1210",
+    ("Release", 4): "8bd6e7d4",
     ("Listing", 1): "16a85ab8",
     ("Deployment", 2): "aade553b",
     ("Verdict", 1): "ba4d4f4a",
-    ("Profile", 1): "e74b0bfc",
+    ("Profile", 1): "6d544415",
     ("Replica", 1): "3aa4742c",
-    ("Observation", 1): "d918990d",
+    ("Observation", 1): "dddd349f",
 }
 
 

@@ -39,6 +39,16 @@ def test_a_folder_is_built_once_for_all_homes_and_checked_on_arrival(homes):
     assert not (other.models / "b").exists()
 
 
+def test_damage_is_found_in_the_bucket_and_a_damaged_copy_is_fetched_again(homes):
+    one, other = homes
+    one.store.build_once(one.models / "a", lambda draft: write_file(draft / "file", b"content"))
+    other.store.pull(copy := other.models / "a")
+    (copy / "file").write_bytes(b"rot")
+    assert (other.store.pull(copy), (copy / "file").read_bytes(), other.store.damaged(copy)) == (True, b"content", [])
+    one.store.write(one.models / "a" / "file", b"rot")
+    assert other.store.damaged(copy) == ["file"]
+
+
 def test_half_an_upload_is_no_folder(homes):
     one, other = homes
     one.store.write(one.models / "a" / "file", b"the first of many")

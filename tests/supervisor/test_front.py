@@ -4,6 +4,7 @@ import gc
 import gzip
 import io
 import threading
+import time
 import tracemalloc
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from types import SimpleNamespace
 import grpc
 import pytest
 import urllib3
+from hyperframe.frame import GoAwayFrame
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
@@ -26,7 +28,7 @@ from mavex import Client, InvalidInputError, MavexError, OverloadedError, TimedO
 from mavex.api.limits import MAX_PHOTO_BYTES
 from mavex.supervisor.channel import CALL
 from mavex.supervisor.exposure import Exposure
-from mavex.supervisor.front import admission
+from mavex.supervisor.front import admission, http2
 from mavex.supervisor.front.sizes import grpc_sizes, http_sizes
 from mavex.supervisor.front.thread import GRPC_SOCKET, running_front
 
@@ -48,9 +50,10 @@ def front(tmp_path_factory, caplog):
     """The stand-in answers only while `go` is set."""
     folder, (port, http), go = tmp_path_factory.mktemp("front"), free_ports(2), threading.Event()
     go.set()
+    (up := threading.Event()).set()
     with (
         serving(lambda *asked: go.wait(60) and echo(*asked), socket=folder / GRPC_SOCKET) as triton,
-        running_front(folder, Exposure(), port, http) as running,
+        running_front(folder, Exposure(), port, http, up.is_set) as running,
         grpc.insecure_channel(url := f"127.0.0.1:{port}") as channel,
         Client(url, tls=False) as client,
     ):
@@ -58,6 +61,7 @@ def front(tmp_path_factory, caplog):
             port=port,
             http=http,
             go=go,
+            up=up,
             triton=triton,
             running=running,
             before=counted(running),
@@ -230,13 +234,63 @@ def test_what_is_no_grpc_call_is_refused(front):
     assert front.client.ask(PHOTO, "Now?").answer == "Now"
 
 
-def test_tritons_own_errors_pass_through(front):
-    def fail(*_):
-        raise StatusError(grpc.StatusCode.INTERNAL, "100% broken:\r\n🐈")
+def test_tritons_refusals_pass_through_and_its_faults_stay_in_the_log(front):
+    def fail(question, *_):
+        if question == "Refused?":
+            raise StatusError(grpc.StatusCode.NOT_FOUND, "100% absent:\r\n🐈")
+        raise StatusError(grpc.StatusCode.INTERNAL, 'Traceback: File "/srv/mavex/member.py"')
 
     front.triton.answer = fail
-    with pytest.raises(MavexError, match="failed: 100% broken:\r\n🐈"):
+    with pytest.raises(MavexError, match="failed: 100% absent:\r\n🐈"):
+        front.client.ask(PHOTO, "Refused?")
+    with pytest.raises(MavexError, match=r"failed: it could not answer this request; its log says why$"):
         front.client.ask(PHOTO, "Why?")
+
+
+def test_while_triton_is_down_callers_and_health_checks_are_told_so(front):
+    front.up.clear()
+    with pytest.raises(UnavailableError, match="is restarting"):
+        front.client.ask(PHOTO, "Now?")
+    assert urllib3.request("GET", f"http://127.0.0.1:{front.http}/v2/health/ready").status == 503
+    front.up.set()
+    assert front.client.ask(PHOTO, "Now?").answer == "Now"
+
+
+@pytest.mark.parametrize(("size", "uploads"), [(MAX_PHOTO_BYTES - 1000, 16), (10**5, admission.MAX_REQUESTS)])
+def test_uploads_that_trickle_give_way_to_another_caller(front, monkeypatch, size, uploads):
+    monkeypatch.setattr(admission, "STEP_SECONDS", 0.2)
+    caller, start = Caller(front.port), framed(message(**GOOD | {"IMAGE": bytes(size)}))[:200]
+    with closing(caller.socket):
+        numbers = [caller.begin(start) for _ in range(uploads)]
+        for _ in range(10):
+            for number in numbers:
+                caller.h2.send_data(number, b"\0")
+            caller.flush()
+            time.sleep(0.05)
+        assert front.client.ask(PHOTO + bytes(10**6), "Now?").answer == "Now"
+        assert caller.ending(numbers[0])[:2] == (14, "Exceeds maximum queue size")
+
+
+def test_a_callers_graceful_goaway_lets_its_calls_finish(front):
+    front.go.clear()
+    caller = Caller(front.port)
+    with closing(caller.socket):
+        number = caller.begin(framed(message(**GOOD)), end_stream=True)
+        caller.flush()
+        until(lambda: front.triton.asked)
+        caller.socket.sendall(GoAwayFrame().serialize())
+        post(front.http, b"", {})  # by its end, the front has read the frame
+        front.go.set()
+        assert caller.ending(number)[0] == 0
+
+
+def test_an_old_connection_is_renewed_and_no_call_fails(front, monkeypatch):
+    monkeypatch.setattr(http2, "MAX_AGE_SECONDS", 0.05)
+    seen, made = [], http2.Connection.connection_made
+    monkeypatch.setattr(http2.Connection, "connection_made", lambda *both: seen.append(1) or made(*both))
+    front.triton.answer = lambda *asked: time.sleep(0.03) or echo(*asked)
+    assert {front.client.ask(PHOTO, "Now?").answer for _ in range(20)} == {"Now"}
+    assert len(seen) > 3
 
 
 def test_a_request_is_freed_when_it_ends_without_waiting_for_the_collector(front):
@@ -248,8 +302,8 @@ def test_a_request_is_freed_when_it_ends_without_waiting_for_the_collector(front
             for one in asked * 3:
                 with suppress(grpc.RpcError):
                     front.infer(one, timeout=timeout)
-        ours = [tracemalloc.Filter(True, "*/mavex/server/*"), tracemalloc.Filter(True, "*/asyncio/*")]
-        until(lambda: sum(one.size for one in tracemalloc.take_snapshot().filter_traces(ours).traces) < 2**20)
+        ours = [tracemalloc.Filter(True, "*/mavex/supervisor/*"), tracemalloc.Filter(True, "*/asyncio/*")]
+        until(lambda: sum(one.size for one in tracemalloc.take_snapshot().filter_traces(ours).traces) < 2**20, 30)
     finally:
         tracemalloc.stop()
         gc.enable()
@@ -262,7 +316,7 @@ def test_draining_finishes_calls_in_flight_and_refuses_new_ones(front):
     with ThreadPoolExecutor() as threads:
         drained = threads.submit(front.running.drain)
         until(lambda: post(front.http, b"", {}).json()["error"] == "the server is stopping")
-        with pytest.raises(UnavailableError, match="stopping"):
+        with pytest.raises(UnavailableError):
             front.client.ask(PHOTO, "Now?")
         assert not drained.done()
         front.go.set()

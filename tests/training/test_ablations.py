@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 import torch
 from msgspec.structs import replace
+from small_models import write_config
 from synthetic import make_case
+from tiny_models import tiny
 
 from mavex.core.records import SOURCES, in_split
 from mavex.data.ingest import read_rows
 from mavex.data.validation import validate
 from mavex.evaluation.report_page import render_page
-from mavex.method.candidates.settings import CandidateSettings
-from mavex.method.config import Config
-from mavex.method.recipe import Recipe
+from mavex.method.config import load_config
 from mavex.method.validator.batch import collate
 from mavex.method.validator.controls import keep_sources, swap_sources
 from mavex.method.validator.dimensions import Dimensions
@@ -21,7 +21,7 @@ from mavex.method.validator.settings import TrainingSettings
 from mavex.training import fit
 from mavex.training.ablations import run_ablations
 from mavex.training.evaluate import evaluate_release
-from mavex.training.prepare import index_knowledge
+from mavex.training.prepare import fetch_models, index_knowledge
 
 PHOTOS = list("aabcccd")
 
@@ -70,10 +70,10 @@ def test_without_validation_there_is_no_j_and_no_loss_for_it(cases):
     assert not validation_loss(logits.validation, logits.validation_mask, torch.ones(len(cases), 4)).any()
 
 
-def test_the_whole_system_among_the_ablations_is_the_release(starter, engine, models, new_home, tmp_path):
-    config = Config(candidates=CandidateSettings(extra_generators=()), training=TrainingSettings(hidden=8, epochs=1))
+def test_the_whole_system_among_the_ablations_is_the_release(starter, new_home, tmp_path):
+    config = load_config(write_config(tmp_path, models=tiny(), training={"hidden": 8, "epochs": 1}))
     home, questions = new_home(), validate(read_rows(starter), tmp_path / "docs")
-    recipe = index_knowledge(home, Recipe(config, engine.precision, dict(models.digests)), starter)
+    recipe = index_knowledge(home, fetch_models(home, config), starter)
     ablations = run_ablations(home, recipe, starter, questions, "test")
 
     # Eight sets of sources, swapped evidence, two poolings, no validation, two more seeds, and the verbatim index.

@@ -1,18 +1,20 @@
-"""Each mix of catalogue, documents and labels, through the pipeline's steps with the real models."""
+"""Each mix of catalogue, documents and labels, through the pipeline's steps."""
 
 import csv
 import shutil
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from manuals import saved
-from msgspec.structs import replace
-from small_models import CONFIG
+from small_models import write_config
+from tiny_models import tiny
 
 from mavex.core.digests import digest_file
 from mavex.core.records import Question, in_split
 from mavex.core.sample_photos import starter_photo
 from mavex.data.starter import write_starter
-from mavex.method.candidates.settings import CandidateSettings
+from mavex.method.config import load_config
 from mavex.method.defaults import default_weights
 from mavex.method.stages import STORED_STAGES
 from mavex.release.manifest import read_release
@@ -21,16 +23,15 @@ from mavex.training.evaluate import report_on
 from mavex.training.features import answer_questions, compute_stage
 from mavex.training.survey import Survey
 
-BLIP_ALONE = replace(CONFIG, candidates=CandidateSettings(extra_generators=()))
-
 
 @pytest.fixture
 def release(new_home, tmp_path):
     home, folder = new_home(), tmp_path / "release"
+    config = load_config(write_config(tmp_path, models=tiny("owlvit", "siglip")))
 
     def make(data):
         questions = (survey := Survey(data)).questions(tmp_path / "docs", None)
-        recipe = prepare.index_knowledge(home, prepare.fetch_models(home, BLIP_ALONE, survey.parts), data)
+        recipe = prepare.index_knowledge(home, prepare.fetch_models(home, config, survey.parts), data)
         for stage in STORED_STAGES:
             compute_stage(home, recipe, stage, questions)
         fit.calibrate_release(home, recipe, questions, fit.train_validator(home, recipe, questions)[0], False, folder)
@@ -50,7 +51,12 @@ def test_documents_beside_a_trained_validator_answer_what_they_state(release, st
     made, reports = make(starter)
     assert (made.recipe.parts.validator, reports.report.questions, reports.reading.questions) == (True, 3, 3)
     read, seen = ask("chelsea.png", "How much dry food does it need each day?", "What sound does this pet make?")
-    assert (read.answer, read.confident, read.candidates[0].origin, read.item) == ("65 g", True, "documents", None)
+    assert (read.answer, read.confident, read.candidates[0].origin, read.item.name) == (
+        "65 g",
+        True,
+        "documents",
+        "Cat",
+    )
     assert (seen.answer, seen.candidates[0].origin) == ("meow", "photo")
 
 
@@ -86,3 +92,23 @@ def test_a_catalogues_labels_teach_the_readers_weights(release, tmp_path):
     made, _ = make(data)
     assert (made.dimensions, made.lineage.counts) == (None, {"train": 12, "calibration": 12})
     assert made.reading.support != default_weights().reading.support
+
+
+def test_wikipedia_alone_links_a_photo_to_its_article_and_reads_it(release, tmp_path):
+    make, ask = release
+    articles = {
+        "Cat": "The cat is a small mammal. A litter of cats usually has four kittens.",
+        "Dog": "The dog is a mammal. A litter of dogs usually has six puppies.",
+        "Rocket": "A rocket is a vehicle that burns fuel to reach space.",
+        "Eileen Collins": "Eileen Collins (born 1956) is an astronaut.",
+    }
+    (folder := tmp_path / "data" / "wikipedia").mkdir(parents=True)
+    rows = [{"title": title, "url": f"https://example.org/{title}", "text": text} for title, text in articles.items()]
+    pq.write_table(pa.Table.from_pylist(rows), folder / "articles.parquet")
+    make(folder.parent)
+    (answer,) = ask("chelsea.png", "How many young are in a litter of this animal?")
+    assert (answer.item.name, answer.answer.startswith("four")) == ("Cat", True)
+    assert {(one.source, one.reference) for one in answer.question_evidence} == {
+        ("wikipedia", "https://example.org/Cat")
+    }
+    assert "Eileen Collins" not in [item.name for item in ask("astronaut.png", "Who is this?")[0].items]

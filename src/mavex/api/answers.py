@@ -1,10 +1,10 @@
 """What callers get back. As JSON, an `Answer` is the `DETAILS` tensor."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from msgspec import Struct
 
-Doubt: TypeAlias = Literal["unknown_item", "not_in_documents", "unsure"]
+type Doubt = Literal["unknown_item", "not_in_documents", "unsure"]
 DOUBTS: dict[Doubt, str] = {
     "unknown_item": "the item was not recognised",
     "not_in_documents": "the documents do not seem to say",
@@ -36,10 +36,14 @@ class ScoredCandidate(Struct, frozen=True):
 
 
 class Item(Struct, frozen=True):
-    """An item of the catalogue. `confidence` is the chance that the photo shows it."""
+    """An item of the catalogue. `confidence` is the chance that the photo shows it.
+
+    `region` is where it was found, as a media fragment such as `#xywh=percent:40,16,30,66`, if that is known.
+    """
 
     name: str
     confidence: float
+    region: str = ""
 
 
 class Answer(Struct, frozen=True):
@@ -59,3 +63,11 @@ class Answer(Struct, frozen=True):
     doubt: Doubt | None = None
     item: Item | None = None
     items: tuple[Item, ...] = ()
+
+
+class Illustrated(Struct, frozen=True):
+    """An answer with JPEG files: `photos` of its items by name, and the PDF `pages` that it cites by reference."""
+
+    answer: Answer
+    photos: dict[str, bytes]
+    pages: dict[str, bytes]

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import grpc
 import msgspec
@@ -18,18 +18,46 @@ import tritonclient.grpc.aio as async_triton
 from tritonclient.utils import InferenceServerException
 
 from mavex.api.address import DEFAULT_URL
-from mavex.api.answers import Answer
-from mavex.api.errors import InvalidInputError, MavexError, OverloadedError, TimedOutError, UnavailableError
-from mavex.api.limits import TIMEOUT_SECONDS, check_photo_size, clean_candidates, clean_item, clean_question, read_photo
+from mavex.api.answers import Answer, Illustrated
+from mavex.api.errors import (
+    ENDPOINT,
+    OVERLOADED,
+    RESTARTING,
+    EndpointError,
+    InvalidInputError,
+    MavexError,
+    OverloadedError,
+    RestartingError,
+    TimedOutError,
+    UnavailableError,
+)
+from mavex.api.limits import (
+    MAX_REQUEST_BYTES,
+    TIMEOUT_SECONDS,
+    check_photo_size,
+    clean_candidates,
+    clean_item,
+    clean_question,
+    read_photo,
+)
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-PhotoSource: TypeAlias = "str | PathLike[str] | bytes | bytearray | Image"
+type PhotoSource = str | PathLike[str] | bytes | bytearray | Image
+_RETRIES = {"maxAttempts": 5, "initialBackoff": "0.02s", "maxBackoff": "0.2s", "backoffMultiplier": 2}
+_SPREAD = {
+    "loadBalancingConfig": [{"round_robin": {}}],
+    "methodConfig": [{"name": [{}], "retryPolicy": _RETRIES | {"retryableStatusCodes": ["UNAVAILABLE"]}}],
+}
 _CHANNEL = [
     ("grpc.enable_http_proxy", 0),  # photos go straight to the server that was named
     ("grpc.max_receive_message_length", -1),
     ("grpc.max_reconnect_backoff_ms", 1000),  # or calls would fail for two minutes after the server is back
+    # Calls go round all the addresses that a name has, and one that a stopping server refuses goes to the next.
+    ("grpc.service_config", msgspec.json.encode(_SPREAD).decode()),
+    ("grpc.dns_min_time_between_resolutions_ms", 1000),
+    ("grpc.per_rpc_retry_buffer_size", 2 * MAX_REQUEST_BYTES),
 ]
 
 
@@ -82,6 +110,21 @@ class Client:
     def propose(self, photo: PhotoSource, question: str) -> list[str]:
         """The readers' or the generators' candidates, best first and not validated."""
         return _candidates(self._infer("candidate_generator", photo, question))
+
+    def illustrate(
+        self, photo: PhotoSource, question: str, candidates: Sequence[str] = (), *, item: str | None = None
+    ) -> Illustrated:
+        """As `ask`, or as `validate` with `candidates`, with the items' photos and the PDF page that is cited."""
+        given = clean_candidates(candidates) if candidates else ()
+        return _output(self._infer("illustrated_answer", photo, question, given, item), "ILLUSTRATED", Illustrated)
+
+    def find_items(self, text: str = "") -> dict[str, bytes]:
+        """The items whose names fit the text best, each with a JPEG file of it, which is empty if it has none."""
+        inputs = _tensors({"ITEM": clean_item(text.strip()).encode()})
+        with _typed_errors(self._url):
+            return _output(
+                self._triton.infer("item_search", inputs, **_timeouts(self._timeout)), "ITEMS", dict[str, bytes]
+            )
 
     def close(self) -> None:
         self._triton.close()
@@ -187,6 +230,10 @@ def to_inputs(photo: PhotoSource, question: str, candidates: Sequence[str] = (),
         values["CANDIDATES"] = msgspec.json.encode(candidates)
     if named := clean_item(item):
         values["ITEM"] = named.encode()
+    return _tensors(values)
+
+
+def _tensors(values: dict[str, bytes]) -> list[Any]:
     # Object arrays: fixed-width bytes would lose a photo's trailing zeros.
     return [
         triton.InferInput(name, [1, 1], "BYTES").set_data_from_numpy(np.array([[value]], object))
@@ -208,12 +255,16 @@ def _read(photo: PhotoSource) -> bytes:
     return bytes(photo)
 
 
+def _output[T](result: Any, name: str, kind: type[T]) -> T:
+    return msgspec.json.decode(result.as_numpy(name).item(), type=kind)
+
+
 def _answer(result: Any) -> Answer:
-    return msgspec.json.decode(result.as_numpy("DETAILS").item(), type=Answer)
+    return _output(result, "DETAILS", Answer)
 
 
 def _candidates(result: Any) -> list[str]:
-    return msgspec.json.decode(result.as_numpy("CANDIDATES").item(), type=list[str])
+    return _output(result, "CANDIDATES", list[str])
 
 
 @contextmanager
@@ -222,14 +273,17 @@ def _typed_errors(url: str) -> Iterator[None]:
         yield
     except InferenceServerException as error:
         status, message = error.status().removeprefix("StatusCode."), error.message()
+        message = message.split("', ", 1)[-1] if message.startswith("in ensemble") else message
         if status == "INVALID_ARGUMENT":
-            raise InvalidInputError(
-                message.split("', ", 1)[-1] if message.startswith("in ensemble") else message
-            ) from None
+            raise InvalidInputError(message) from None
+        if status == "UNAVAILABLE" and ENDPOINT in message:
+            raise EndpointError(message) from None
         if status == "DEADLINE_EXCEEDED" or "timeout expired" in message:
             raise TimedOutError(f"no answer from {url} in time; ask again, or allow a longer timeout") from None
-        if status == "UNAVAILABLE" and "queue size" in message:
+        if status == "UNAVAILABLE" and OVERLOADED in message:
             raise OverloadedError(f"the server at {url} is overloaded; ask again later") from None
+        if status == "UNAVAILABLE" and RESTARTING in message:
+            raise RestartingError(f"the server at {url} is restarting; ask again in a minute") from None
         if status == "UNAVAILABLE":
             advice = "start `mavex serve`, or check the address and MAVEX_TLS_*"
             raise UnavailableError(f"no answer from {url}; {advice} ({message})") from None

@@ -1,6 +1,9 @@
 """Failures whose message tells the user what went wrong and what to do."""
 
 DISK_FULL = "the disk is full; free some space, or put MAVEX_HOME on a larger disk, then run again to resume"
+OVERLOADED = "Exceeds maximum queue size"  # Triton's words, by which clients know overload
+ENDPOINT = "'s endpoint "
+RESTARTING = "the server is restarting"
 # Libraries raise errors of their own for it, in the words of the system or of SQLite.
 _FULL = ("No space left on device", "Disk quota exceeded", "database or disk is full")
 
@@ -19,6 +22,14 @@ class UnavailableError(MavexError):
 
 class OverloadedError(UnavailableError):
     """The server's queue is full."""
+
+
+class RestartingError(UnavailableError):
+    """One of the server's processes has died, and it is starting them again."""
+
+
+class EndpointError(UnavailableError):
+    """The model that the release asks over HTTP gave no answer."""
 
 
 class TimedOutError(UnavailableError):

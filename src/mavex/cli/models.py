@@ -8,13 +8,17 @@ from datetime import UTC, datetime
 from mavex.api.errors import MavexError
 from mavex.cli.bars import showing_progress
 from mavex.cli.printing import show
-from mavex.core.records import Question
+from mavex.core.records import CATALOGUE, GALLERY, Question, in_split, labelled
 from mavex.evaluation.gates.verdict import standing_verdicts
 from mavex.lifecycle.card import describe, differences
+from mavex.lifecycle.changes import catalogue_changes
+from mavex.lifecycle.download import fetch_release
 from mavex.lifecycle.reconciler import Reconciler, operator
 from mavex.lifecycle.registry import CHAMPION, Registry
 from mavex.lifecycle.status import read_status
+from mavex.method.knowledge.source import index_folder
 from mavex.release.deployment import Deployment, history
+from mavex.release.manifest import read_release
 from mavex.storage.home import Home
 
 
@@ -47,22 +51,31 @@ def _show(home: Home, options: Namespace) -> None:
 
 
 def _compare(home: Home, options: Namespace) -> None:
+    from mavex.training.compare import changed_answers
+    from mavex.training.gates import check_quality
+
     registry, _ = _open(home)
     release, baseline = registry.identify(options.version), registry.identify(options.baseline)
-    if options.data:
-        from mavex.training.gates import check_quality
-
-        with showing_progress():
-            check_quality(home, registry, release.version, baseline, _questions(home, options))
-    changed = differences(home, registry, baseline.version, release.version)
+    folders = [fetch_release(home, registry, one.version) for one in (baseline, release)]
+    snapshots = [read_release(folder).recipe.snapshot for folder in folders]
+    indexes = [index_folder(home, one, CATALOGUE) if CATALOGUE in one else None for one in snapshots]
+    catalogue, changed = catalogue_changes(*indexes), differences(home, registry, baseline.version, release.version)
+    with showing_progress():
+        questions = _questions(home, options) if options.data else []
+        if options.data:
+            check_quality(home, registry, release.version, baseline, questions)
+        asked, answers = changed_answers(home, folders, catalogue, in_split(labelled(questions), "calibration"))
     verdict = standing_verdicts(home, release, baseline).get("quality")
+    explained = {f"snapshot.{CATALOGUE}", f"snapshot.{GALLERY}"}
     lines = [
         f"From release {baseline.version} to release {release.version}",
-        *(f"  {name}: {old} -> {new}" for name, (old, new) in changed.items()),
+        *(f"  {name}: {old} -> {new}" for name, (old, new) in changed.items() if name not in explained),
+        *(catalogue.lines() if any(indexes) else ()),
+        *([f"Answers: {len(answers)} of {asked} changed", *(f"  {one}" for one in answers)] if asked else ()),
         *(verdict.lines() if verdict else ["No quality verdict compares them; make one with --data DIR."]),
     ]
     result = {"release": release.version, "baseline": baseline.version, "differences": changed, "verdict": verdict}
-    show(result, lines, options.json)
+    show(result | {"catalogue": catalogue, "answers": answers}, lines, options.json)
 
 
 def _promote(home: Home, options: Namespace) -> None:
@@ -123,6 +136,21 @@ def _clean(home: Home, options: Namespace) -> None:
     show(done, lines or ["There is nothing to remove."], options.json)
 
 
+def _purge(home: Home, options: Namespace) -> None:
+    from mavex.lifecycle.purge import Purge
+    from mavex.storage.locks import lock_runs
+
+    with lock_runs(home):
+        purge = Purge(home, _open(home)[0], options.document)
+        show(None, purge.lines(), as_json=False, file=sys.stderr)
+        if not options.yes:
+            print("This cannot be undone. Type yes to remove all of it: ", end="", file=sys.stderr, flush=True)
+            if sys.stdin.readline().strip().lower() != "yes":
+                raise MavexError("nothing was removed")
+        purge.carry_out(operator())
+    show({"releases": purge.releases, "paths": purge.paths}, [f"{purge.document} is purged."], options.json)
+
+
 def _report(entry: Deployment, options: Namespace) -> None:
     version = entry.live.version
     line = f"Release {version} is the champion. Running servers take it; `mavex models status` shows when."
@@ -146,4 +174,5 @@ ACTIONS: dict[str, Callable[[Home, Namespace], None]] = {
     "status": _status,
     "reconcile": _reconcile,
     "clean": _clean,
+    "purge": _purge,
 }

@@ -22,7 +22,7 @@ def main(options: Namespace) -> None:
     arguments = pipeline_arguments(options.data, load_config(options.config, options.preset), options.limit)
     with tempfile.TemporaryDirectory() as folder:
         compile_pipeline(package := Path(folder, "training.yaml"), options.image, gpu=options.gpu)
-        sent = options.endpoint, options.namespace, package, arguments
+        sent = kubeflow.Kubeflow(options.endpoint, options.namespace, options.standalone), package, arguments
         if options.action == "submit":
             run = kubeflow.submit(*sent)
             show({"run": run}, [f"Started run {run}."], options.json)

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import msgspec
 
@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 EVIDENCE_PER_SOURCE = 2
 
 
-def show(result: object, lines: Iterable[str], as_json: bool) -> None:
+def show(result: object, lines: Iterable[str], as_json: bool, file: TextIO | None = None) -> None:
     try:
         if as_json:
             sys.stdout.buffer.write(msgspec.json.encode(result) + b"\n")
         else:
             for line in lines:  # evidence is third-party text, and must not carry escape codes to the terminal
-                print("".join(character if character.isprintable() else " " for character in line))
+                print("".join(character if character.isprintable() else " " for character in line), file=file)
         sys.stdout.flush()
     except BrokenPipeError:  # a reader such as `head` has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -52,7 +52,7 @@ def answer_lines(answer: Answer) -> Iterator[str]:
         yield f"  {candidate.answer:<{width - 2}}  {candidate.probability:11.2f}  {candidate.support:7.2f}"
 
 
-def report_lines(report: "Report") -> Iterator[str]:
+def report_lines(report: Report) -> Iterator[str]:
     yield f"{report.questions} {report.split} questions, {report.precision}; points, with 95% intervals"
     yield f"  Accuracy             {report.accuracy}"
     yield f"  Averaged generators  {report.generators}"

@@ -1,7 +1,6 @@
 from argparse import Namespace
 from contextlib import ExitStack
 
-from mavex.api.errors import MavexError
 from mavex.cli.bars import showing_progress
 from mavex.storage.home import Home
 from mavex.supervisor.exposure import Exposure
@@ -15,11 +14,10 @@ def main(options: Namespace) -> None:
     with ExitStack() as stack:
         with showing_progress():
             follower = stack.enter_context(following(home, ports, exposure, log_requests=options.log_requests))
-        version, server = follower.release.version, follower.server
+        version, server = follower.server.release.version, follower.server
         others = f"HTTP on {follower.ports.http}, metrics on {follower.ports.metrics}"
         try:
             print(f"Serving release {version} over gRPC at {server.url} ({others}). Ctrl-C stops it.", flush=True)
-            follower.follow()
+            follower.watch()
         except KeyboardInterrupt:
             return
-    raise MavexError(f"Triton stopped by itself; its log is {server.log}")

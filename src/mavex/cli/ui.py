@@ -15,13 +15,15 @@ from mavex.ui.app import create_app
 
 
 def main(options: Namespace) -> None:
+    if options.data and not options.data.is_dir():
+        raise MavexError(f"{options.data} is not a folder; give the data folder that `mavex run` reads")
     try:
         listener = socket.create_server((HOST, options.port))
     except OSError:
         raise MavexError(f"port {options.port} is in use or not allowed; choose another with --port") from None
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     with listener, Client(options.url, options.timeout) as client:
-        server = make_server(HOST, 0, create_app(client), threaded=True, fd=listener.fileno())
+        server = make_server(HOST, 0, create_app(client, options.data), threaded=True, fd=listener.fileno())
         page = f"http://{HOST}:{listener.getsockname()[1]}"
         print(f"The page is at {page} and asks {options.url}. Ctrl-C stops it.", flush=True)
         # With no screen, Python would start a text browser in this terminal.

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
+from mavex.api.answers import DOUBTS
 from mavex.core.records import Array
 from mavex.evaluation.observations import Observation
 from mavex.storage.home import Home
@@ -48,16 +49,24 @@ class Shift(Struct, frozen=True):
 
 
 class Drift(Struct, frozen=True):
-    """`of` is "new questions" or "logged requests", as the champion `release` answered them."""
+    """`of` is "new questions" or "logged requests", as the champion `release` answered them.
+
+    `doubts` has the share of them with each doubt.
+    """
 
     of: str
     release: str
     count: int
     shifts: list[Shift]
+    doubts: dict[str, float] = {}
 
     def lines(self) -> Iterator[str]:
         drifted = [shift for shift in self.shifts if shift.drifted]
-        yield f"Drift of {self.count} {self.of} from release {self.release}'s data{':' if drifted else ': none'}"
+        found = ":" if drifted else ": none" if self.shifts else ": it has no labelled questions to compare with"
+        yield f"Drift of {self.count} {self.of} from release {self.release}'s data{found}"
+        if any(self.doubts.values()):
+            unknown, unstated = self.doubts["unknown_item"], self.doubts["not_in_documents"]
+            yield f"  {unknown:.0%} were about an unknown item, and the documents did not answer {unstated:.0%}"
         for shift in drifted:
             largest = f"{shift.largest!r} went from {shift.before:.0%} to {shift.after:.0%}"
             yield f"  {shift.mix}: {shift.distance:.0%} moved; {largest}"
@@ -65,6 +74,10 @@ class Drift(Struct, frozen=True):
 
 def profile_path(home: Home, digest: str) -> Path:
     return home.records / "profiles" / f"{digest}.json"
+
+
+def doubt_shares(sample: Sequence[Observation]) -> dict[str, float]:
+    return {doubt: round(sum(one.doubt == doubt for one in sample) / len(sample), 4) for doubt in DOUBTS}
 
 
 def measure_shifts(before: Sequence[Observation], after: Sequence[Observation]) -> list[Shift]:

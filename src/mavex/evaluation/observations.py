@@ -18,6 +18,7 @@ class Observation(Struct, frozen=True):
     confident: bool
     empty: tuple[str, ...]
     label: str = ""
+    doubt: str = ""
 
 
 def question_kind(question: str) -> str:
@@ -28,6 +29,5 @@ def question_kind(question: str) -> str:
 def observe(question: str, answer: Answer, sources: Iterable[str], label: str = "") -> Observation:
     evidence = [*answer.question_evidence, *(item for candidate in answer.candidates for item in candidate.evidence)]
     empty = tuple(sorted(set(sources) - {item.source for item in evidence}))
-    return Observation(
-        answer.release, question_kind(question), answer.answer, answer.confidence, answer.confident, empty, label
-    )
+    said = answer.answer, answer.confidence, answer.confident
+    return Observation(answer.release, question_kind(question), *said, empty, label, answer.doubt or "")

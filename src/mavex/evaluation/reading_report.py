@@ -102,7 +102,7 @@ def build_reading_report(
         [item.name for item in listing.items if not item.photos],
         [item.name for item in listing.items if not item.documents],
         [item.name for item in listing.items if len(set(item.photos)) == 1],
-        CAVEAT + f" With fewer than {FEW} questions, they are too narrow." * (0 < len(questions) < FEW),
+        CAVEAT + f" With fewer than {FEW} questions, none is shown." * (0 < len(questions) < FEW),
     )
 
 

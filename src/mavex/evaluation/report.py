@@ -30,17 +30,25 @@ OWN_CAVEAT = "The generators were trained on public photos, COCO's among them, a
 
 
 class Score(Struct, frozen=True):
-    """A mean in points, with its 95% bootstrap interval."""
+    """A mean in points, with its 95% bootstrap interval, and the number of scores that it is of."""
 
     mean: float
     low: float
     high: float
+    count: int = FEW
 
     @classmethod
-    def of(cls, scores: Array) -> "Score":
-        return cls(*(round(100 * float(value), 2) for value in (scores.mean(), *interval(scores.tolist()))))
+    def of(cls, scores: Array) -> Score:
+        mean, low, high = (round(100 * float(value), 2) for value in (scores.mean(), *interval(scores.tolist())))
+        return cls(mean, low, high, len(scores))
+
+    @property
+    def has_interval(self) -> bool:
+        return self.count >= FEW and self.low < self.high
 
     def __str__(self) -> str:
+        if not self.has_interval:
+            return f"{self.mean:z.1f}"
         return f"{self.mean:z.1f} ({self.low:z.1f} to {self.high:z.1f})"
 
 
@@ -96,12 +104,16 @@ class Report(Struct, frozen=True):
 
 
 class Change(Struct, frozen=True):
-    """A question on which the release's answer scores `gain` more than the generators' does."""
+    """A question on which the release's answer scores `gain` more than the generators' does.
+
+    `scores` are those of the two answers.
+    """
 
     question: Question
     before: ScoredCandidate
     after: ScoredCandidate
     gain: float
+    scores: tuple[float, float]
 
 
 def build_report(
@@ -125,7 +137,9 @@ def build_report(
             alone[name].append(scores[ranked[(np.copysign(1, weight) * found[name][ranked]).argmax()]])
         if abs(gain := float(scores[best] - scores[ranked[0]])) > 1e-9:
             shown = {candidate.answer: candidate for candidate in decide(case, found, calibration, "").candidates}
-            changes.append(Change(question, shown[texts[ranked[0]]], shown[texts[best]], gain))
+            changes.append(
+                Change(question, shown[texts[ranked[0]]], shown[texts[best]], gain, (scores[ranked[0]], scores[best]))
+            )
     if not rows:
         raise MavexError("every question of the split is marked difficult_direct_answer; raise --limit")
     chosen, first, paper, estimates = np.array(rows).T
@@ -168,7 +182,7 @@ def calibration_error(estimates: Array, scores: Array) -> float:
 
 def _caveat(questions: Sequence[Question]) -> str:
     seen = CAVEAT if any(one.dataset.partition("/")[0] in PUBLIC for one in questions) else OWN_CAVEAT
-    return seen + f" With fewer than {FEW} questions, the intervals are too narrow." * (len(questions) < FEW)
+    return seen + f" With fewer than {FEW} questions, no interval is shown." * (len(questions) < FEW)
 
 
 def _bins(values: Array, count: int) -> list[Array]:

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections import Counter
 from collections.abc import Callable, Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -10,11 +11,11 @@ from jinja2 import Environment, StrictUndefined
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from mavex.core.photos import decode
+from mavex.core.photos import as_jpeg, decode
 from mavex.evaluation.report import Change, Report
 
 CHANGES_SHOWN = 50
-THUMBNAIL = (256, 256)
+THUMBNAIL_SIDE = 256
 
 
 def render_page(version: str, report: Report, changes: Sequence[Change]) -> str:
@@ -29,6 +30,7 @@ def render_page(version: str, report: Report, changes: Sequence[Change]) -> str:
         fixed=[change for change in ranked if change.gain > 0][:CHANGES_SHOWN],
         broken=[change for change in ranked if change.gain < 0][:CHANGES_SHOWN],
         thumbnail=_thumbnail,
+        votes=lambda question: Counter(question.raw_answers or question.answers).most_common(),
         reliability=_plot("Confidence", "Accuracy", report.reliability, guide=[(0, 0), (1, 1)]),
         risk_coverage=_plot("Answered", "Risk", report.risk_coverage, guide=[(0, report.risk), (1, report.risk)]),
     )
@@ -46,12 +48,9 @@ def _plot(across: str, up: str, points: Sequence[tuple[float, float]], guide: Se
 
 
 def _thumbnail(photo: str) -> str:
-    image = decode(Path(photo).read_bytes())
-    image.thumbnail(THUMBNAIL)
-    image.info.clear()  # a JPEG's comment would be written out again
-    return _embedded("jpeg", lambda file: image.save(file, "JPEG"))
+    return _embedded("jpeg", lambda file: file.write(as_jpeg(decode(Path(photo).read_bytes()), THUMBNAIL_SIDE)))
 
 
-def _embedded(kind: str, write: Callable[[io.BytesIO], None]) -> str:
+def _embedded(kind: str, write: Callable[[io.BytesIO], object]) -> str:
     write(file := io.BytesIO())
     return f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}"

@@ -30,6 +30,8 @@ LICENCES = {
 }
 SOURCE_LICENCES = {
     "catalogue": "your own photos and documents keep their terms",
+    "gallery": "your own photos keep their terms",
+    "articles": "CC BY-SA for Wikipedia's text",
     "wikipedia": "CC BY-SA for Wikipedia's text; your own documents keep their terms",
     "conceptnet": "CC BY-SA 4.0",
     "images": "each photo's own; many COCO photos are non-commercial",

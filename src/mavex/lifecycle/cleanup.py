@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from mavex.api.errors import MavexError
+from mavex.evaluation.drift import profile_path
 from mavex.feature_repo.connection import drop_online_store, online_key
 from mavex.lifecycle.download import fetch_release
 from mavex.lifecycle.reconciler import Reconciler
@@ -48,14 +49,20 @@ def clean(home: Home, registry: Registry, keep: int, who: str, *, dry_run: bool)
                 drop_online_store(home, recipe)
         for path in (*folders, *expired_requests(home)):
             home.store.remove(path)
+            home.store.forget(path)
         for version in old:  # last, so that the next clean-up finishes one that was killed
-            home.store.remove(release_folder(home, registry.identify(version)))
-            home.store.remove(format_2_copy(home, version))
-            registry.delete(version)
+            delete_release(home, registry, version)
         for replica in replicas:
             if replica.is_gone:
                 withdraw(home, replica.name)
     return Cleaning(old, sorted(str(folder.relative_to(home.root)) for folder in folders))
+
+
+def delete_release(home: Home, registry: Registry, version: str) -> None:
+    release = registry.identify(version)
+    for path in (release_folder(home, release), format_2_copy(home, version), profile_path(home, release.digest)):
+        home.store.remove(path)
+    registry.delete(version)
 
 
 def _recipe(home: Home, registry: Registry, version: str) -> Recipe:

@@ -10,6 +10,7 @@ from mavex.lifecycle.registry import Registry
 from mavex.release.copies import pull_release, release_folder, shared_folders, verify
 from mavex.release.deployment import Identity
 from mavex.release.manifest import read_release
+from mavex.release.migrations import unlisted_damage
 from mavex.storage.home import Home
 
 
@@ -40,5 +41,9 @@ def fetch_release(home: Home, registry: Registry, version: str) -> Path:
 
 def check_whole(home: Home, registry: Registry, release: Identity) -> None:
     recipe = read_release(fetch_release(home, registry, release.version)).recipe
-    if missing := [name for name, folder in shared_folders(home, recipe).items() if not home.store.holds(folder)]:
-        raise RefusedError(f"the store lacks release {release.version}'s {', '.join(missing)}; restore it or run again")
+    folders, remedy = shared_folders(home, recipe), "restore it or run again"
+    if missing := [name for name, folder in folders.items() if not home.store.holds(folder)]:
+        raise RefusedError(f"the store lacks release {release.version}'s {', '.join(missing)}; {remedy}")
+    for name, folder in folders.items():
+        if damaged := home.store.damaged(folder) or unlisted_damage(home, folder):
+            raise RefusedError(f"release {release.version}'s {name} is damaged ({damaged[0]}); {remedy}")

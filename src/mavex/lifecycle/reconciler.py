@@ -48,7 +48,7 @@ class Reconciler:
         return self.record.live if self.record and not self._registry.is_starter(self.record.live.version) else None
 
     def was_live(self, release: Identity) -> bool:
-        return any(entry.live == release for entry in self.history)
+        return any(release in (entry.live, entry.previous) for entry in self.history)
 
     def finish(self) -> bool:
         """Complete a change that was interrupted. False if there was none."""
@@ -87,7 +87,7 @@ class Reconciler:
             and (release == record.previous or int(release.version) < int(record.live.version))
         ):
             # Further rollbacks go further back, not forward again to the release that is being withdrawn.
-            before = next(entry.previous for entry in reversed(self.history) if entry.live == release)
+            before = next((entry.previous for entry in reversed(self.history) if entry.live == release), None)
             gone = before == record.live or self._was_removed(before)
             return self._append("rollback", release, None if gone else before, who, reason)
         objections = self.objections(release)
@@ -125,7 +125,8 @@ class Reconciler:
     def note(self, action: Action, who: str, reason: str, removed: Sequence[Identity] = ()) -> Deployment:
         """An entry that leaves the live release as it is."""
         record = self.history[-1]
-        return self._append(action, record.live, record.previous, who, reason, removed=tuple(removed))
+        previous = None if record.previous in removed else record.previous
+        return self._append(action, record.live, previous, who, reason, removed=tuple(removed))
 
     def _was_removed(self, release: Identity | None) -> bool:
         return any(release in entry.removed for entry in self.history)

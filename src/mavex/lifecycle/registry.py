@@ -2,10 +2,11 @@
 
 import logging
 import re
+import sqlite3
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -14,6 +15,7 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric, Param
 from mlflow.entities.model_registry import ModelVersion
 from mlflow.exceptions import MlflowException
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from mavex.api.errors import MavexError
 from mavex.core.digests import digest_file
@@ -27,6 +29,12 @@ from mavex.storage.home import Home
 
 NAME = "mavex"
 CHAMPION, CHALLENGER, PREVIOUS = ALIASES = "champion", "challenger", "previous"
+PATH_COLUMNS = (
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("model_versions", "source"),
+    ("model_versions", "storage_location"),
+)
 
 
 @contextmanager
@@ -35,7 +43,7 @@ def _reaching() -> Iterator[None]:
         yield
     except MlflowException as error:
         cause = re.sub(r"//[^/\s]*@", "//", " ".join(str(error.message).split()))[:300]  # without a URL's password
-        raise MavexError(f"cannot use the registry; check MAVEX_MLFLOW and its server ({cause})") from None
+        raise MavexError(f"cannot use the registry; check MAVEX_MLFLOW, its server and your login ({cause})") from None
 
 
 class Registry:
@@ -51,9 +59,11 @@ class Registry:
         # A server keeps artifacts where it was told to, and passes them through.
         self._artifacts = None if home.mlflow_url else (home.mlflow / "artifacts").as_uri()
         self._lock = FileLock(home.mlflow / ".lock")
-        uri = home.mlflow_url or f"sqlite:///{home.mlflow / 'mlflow.db'}"
+        uri = self._uri = home.mlflow_url or f"sqlite:///{home.mlflow / 'mlflow.db'}"
         with self._lock:
             self.client = MlflowClient(uri, uri)
+            if self._artifacts:
+                _follow_move(home.mlflow / "mlflow.db", self._artifacts)
             if not self.client.search_registered_models(f"name = '{NAME}'"):
                 with suppress(MlflowException):  # another task was quicker; anything else fails the next call
                     self.client.create_registered_model(NAME)
@@ -160,8 +170,9 @@ class Registry:
 
     @_reaching()
     def delete(self, version: str) -> None:
-        """Its run is marked as deleted, and `mlflow gc` frees the artifacts."""
+        """Its files go, as its reports quote its documents. Its run is marked as deleted."""
         run = self._run(version)
+        get_artifact_repository(self.client.get_run(run).info.artifact_uri, self._uri).delete_artifacts()
         self.client.delete_model_version(NAME, version)
         self.client.delete_run(run)
 
@@ -184,6 +195,16 @@ class Registry:
         if experiment := self.client.get_experiment_by_name(NAME):
             return str(experiment.experiment_id)
         return self.client.create_experiment(NAME, self._artifacts)
+
+
+def _follow_move(database: Path, artifacts: str) -> None:
+    """MLflow stores absolute paths, and has no call to change them. A home that was moved or copied gets its own."""
+    with closing(sqlite3.connect(database, timeout=30)) as connection, connection:
+        stale = "SELECT artifact_location FROM experiments WHERE name = ? AND artifact_location != ?"
+        for (old,) in connection.execute(stale, (NAME, artifacts)).fetchall():
+            for table, column in PATH_COLUMNS:
+                moved = f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1)"
+                connection.execute(f"{moved} WHERE instr({column}, :old) = 1", {"old": old, "new": artifacts})
 
 
 def flatten(record: object, prefix: str = "") -> Iterator[tuple[str, object]]:

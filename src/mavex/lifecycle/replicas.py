@@ -1,5 +1,6 @@
 """Each server leaves word in the store of what it serves, so that `status` and clean-up need no list of servers."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import msgspec
 
 from mavex.release.deployment import Identity
 from mavex.storage.home import Home
-from mavex.storage.versioned import read_record
+from mavex.storage.versioned import DamagedError, read_record
 
 FORMAT = 1
 EVERY_SECONDS = 15
@@ -15,7 +16,7 @@ GONE_AFTER = timedelta(seconds=4 * EVERY_SECONDS)
 
 
 class Replica(msgspec.Struct, frozen=True):
-    """`problem` says why it does not serve what the record names."""
+    """`problem` says why it does not serve what the record names, or does not answer."""
 
     format: int
     name: str
@@ -37,8 +38,11 @@ def withdraw(home: Home, name: str) -> None:
 
 
 def read_replicas(home: Home) -> list[Replica]:
-    paths = home.store.files(home.records / "servers")
-    return [replica for path in paths if (replica := read_record(home, path, Replica, FORMAT))]
+    replicas = []
+    for path in home.store.files(home.records / "servers"):
+        with suppress(DamagedError):  # a running server writes it again
+            replicas.append(read_record(home, path, Replica, FORMAT))
+    return list(filter(None, replicas))
 
 
 def _path(home: Home, name: str) -> Path:

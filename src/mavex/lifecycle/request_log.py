@@ -2,6 +2,7 @@
 
 import threading
 import uuid
+from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -40,9 +41,21 @@ def read_requests(home: Home, version: str) -> list[Observation]:
     for path in reversed(home.store.files(_folder(home))):
         if len(found) >= MAX_REQUESTS or _is_expired(path):
             break
-        lines = msgspec.json.Decoder(Observation).decode_lines(home.store.read(path) or b"")
-        found += [one for one in lines if one.release == version]
+        found += [one for one in _read(home, path) if one.release == version]
     return found
+
+
+def files_about(home: Home, versions: Collection[str]) -> list[Path]:
+    """Those that hold an answer of one of these releases."""
+    paths = home.store.files(_folder(home))
+    return [path for path in paths if any(one.release in versions for one in _read(home, path))]
+
+
+def _read(home: Home, path: Path) -> list[Observation]:
+    try:
+        return msgspec.json.Decoder(Observation).decode_lines(home.store.read(path) or b"")
+    except msgspec.MsgspecError, UnicodeDecodeError:  # drift can do without a damaged file
+        return []
 
 
 def expired_requests(home: Home) -> list[Path]:

@@ -49,4 +49,5 @@ def read_status(home: Home) -> Status:
         for one in servers
         if one.release != (record and record.live)
     ]
+    disagreements += [f"{one.name}: {one.problem}" for one in servers if one.problem and one.release.version == live]
     return Status(live, aliases, servers, disagreements)

@@ -152,7 +152,7 @@ class Predictions:
             for line in takewhile(lambda line: line.endswith(b"\n"), file):
                 try:
                     asked, has_answer = self._format.read(line)
-                except (ValueError, csv.Error, msgspec.MsgspecError):
+                except ValueError, csv.Error, msgspec.MsgspecError:
                     raise foreign from None
                 if has_answer:
                     answered[asked] = start

@@ -12,7 +12,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_rand
 
 from mavex.api.answers import Answer
 from mavex.api.client import AsyncClient
-from mavex.api.errors import InvalidInputError, MavexError, OverloadedError, UnavailableError
+from mavex.api.errors import InvalidInputError, MavexError, OverloadedError, RestartingError, UnavailableError
 from mavex.core import progress
 from mavex.data.sheet import Record, column_name, find_photo, read_sheet
 from mavex.predict.output import Asked, Predictions
@@ -48,6 +48,8 @@ async def predict(
         if any(record.values(column) != earlier.values(column) for column in (items, candidates) if column):
             raise MavexError(f"{earlier.place} and {record.place} differ only in item or candidates; give each an id")
 
+    faults: list[str] = []  # the server's own, which are not the rows'
+
     async def answer(place: int) -> Answer | str:
         asked, fault = rows[place]
         try:
@@ -58,6 +60,8 @@ async def predict(
         except UnavailableError as error:
             raise type(error)(f"{error}. Answers so far are kept; run again to resume") from None
         except MavexError as error:
+            if not isinstance(error, InvalidInputError):
+                faults.append(f"{records[place].place}: {error}")
             return f"{records[place].place}: {error}"
 
     with _alone(output):
@@ -78,6 +82,8 @@ async def predict(
             await asyncio.gather(*running, return_exceptions=True)
         predictions.finish()
     progress.report("Answering", len(rows), len(rows))
+    if faults:
+        raise MavexError(f"the server failed on {len(faults):,} row(s); run again to retry them ({faults[0]})")
     return tally
 
 
@@ -100,7 +106,7 @@ def _read(record: Record) -> tuple[Asked, str | None]:
 
 
 @retry(
-    retry=retry_if_exception_type(OverloadedError),
+    retry=retry_if_exception_type((OverloadedError, RestartingError)),
     wait=wait_random_exponential(0.25, max=10),
     stop=stop_after_delay(OVERLOAD_SECONDS),
     reraise=True,
@@ -118,5 +124,7 @@ def _alone(output: Path) -> Iterator[None]:
     try:
         with lock:
             yield
+    except OSError as error:
+        raise MavexError(f"cannot write {output}: {error.strerror}. Answers so far are kept") from None
     finally:
         path.unlink(missing_ok=True)

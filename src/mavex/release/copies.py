@@ -11,6 +11,7 @@ from mavex.release.manifest import MANIFEST, read_release
 from mavex.release.migrations import format_2_copy
 from mavex.storage.atomic import build_once
 from mavex.storage.home import Home
+from mavex.storage.store import Store
 
 
 def release_folder(home: Home, release: Identity) -> Path:
@@ -37,6 +38,15 @@ def verify(folder: Path, release: Identity) -> None:
     read_release(folder)
     if digest_file(folder / MANIFEST) != release.digest:
         raise MavexError(f"the release in {folder} is damaged: it is not what was registered as {release.version}")
+
+
+def pull_shared(home: Home, recipe: Recipe) -> None:
+    """Brings its models and indexes into the home, whole."""
+    for name, folder in shared_folders(home, recipe).items():
+        if not home.store.pull(folder):
+            raise MavexError(f"its {name} is missing; restore the store or run again")
+        if damaged := Store().damaged(folder):
+            raise MavexError(f"its {name} is damaged ({damaged[0]}); restore the store or run again")
 
 
 def shared_folders(home: Home, recipe: Recipe) -> dict[str, Path]:

@@ -4,18 +4,21 @@ It is a numbered list of entries, of which the last one holds. An entry is writt
 changes that started from the same entry cannot both happen, and the list is also the history.
 """
 
+import logging
+import re
+from collections.abc import Iterator
 from datetime import datetime
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from mavex.api.errors import MavexError
 from mavex.storage.home import Home
-from mavex.storage.versioned import read_record
+from mavex.storage.versioned import DamagedError, read_record
 
 FORMAT = 2
-Action: TypeAlias = Literal["promote", "rollback", "refuse", "clean"]
+type Action = Literal["promote", "rollback", "refuse", "clean"]
 
 
 class Identity(Struct, frozen=True):
@@ -50,14 +53,30 @@ def append(home: Home, entry: Deployment) -> bool:
     return home.store.create(home.records / "history" / f"{entry.number:08}.json", msgspec.json.encode(entry))
 
 
-def history(home: Home, last: int = 0) -> list[Deployment]:
-    """Oldest first; all of it, or the `last` entries."""
-    paths = home.store.files(home.records / "history")[-last:]
-    return [entry for path in paths if (entry := read_record(home, path, Deployment, FORMAT))]
+def history(home: Home) -> list[Deployment]:
+    """Oldest first."""
+    return list(_entries(home))[::-1]
 
 
 def current(home: Home) -> Deployment | None:
-    return next(iter(history(home, 1)), None)
+    return next(_entries(home), None)
+
+
+def _entries(home: Home) -> Iterator[Deployment]:
+    """Newest first. A file counts only under its own number. Only the newest must be whole, as it says what is live."""
+    paths = [path for path in home.store.files(home.records / "history") if re.fullmatch(r"\d{8}\.json", path.name)]
+    newest = True
+    for path in reversed(paths):
+        try:
+            entry = read_record(home, path, Deployment, FORMAT)
+        except DamagedError as error:
+            if newest:
+                raise
+            logging.getLogger(__name__).warning("%s", error)
+            continue
+        if entry and entry.number == int(path.stem):
+            newest = False
+            yield entry
 
 
 def require_current(home: Home) -> Deployment:

@@ -4,15 +4,19 @@ A manifest is brought up to date as it is read, one format at a time. Its file n
 record and the verdicts name it by its digest.
 """
 
+import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
+
+import msgspec
 
 from mavex.core.digests import digest
 from mavex.method.recipe import Recipe
 from mavex.storage.home import Home
+from mavex.storage.store import listing_path
 
-Manifest: TypeAlias = dict[str, Any]
+type Manifest = dict[str, Any]
 
 
 def _name_the_weights(manifest: Manifest) -> Manifest:
@@ -29,7 +33,7 @@ def _name_the_weights(manifest: Manifest) -> Manifest:
 
 def _name_the_parts(manifest: Manifest) -> Manifest:
     """Up to format 3, every release has a validator, and none recognises or reads."""
-    parts = {"recognition": False, "reading": False, "validator": True}
+    parts = {"recognition": False, "documents": False, "validator": True, "linking": False}
     return manifest | {"format": 4, "recipe": manifest["recipe"] | {"parts": parts}, "reading": None}
 
 
@@ -43,5 +47,31 @@ def format_2_copy(home: Home, version: str) -> Path:
 
 
 def format_2_online_store(home: Home, recipe: Recipe) -> Path:
-    parts = 1, recipe.searched, recipe.models["minilm"], str(home.features), *["redis"] * bool(home.redis_url)
+    parts = 1, recipe.searched, recipe.models.get("minilm"), str(home.features), *["redis"] * bool(home.redis_url)
     return home.features / "online" / digest(*parts)
+
+
+def unlisted_damage(home: Home, folder: Path) -> list[str]:
+    """A home of format 2 kept no listings. Such a folder gets one if each of its files can be read to its end."""
+    if home.bucket or listing_path(folder).exists():
+        return []
+    import numpy as np
+    from safetensors import safe_open
+
+    from mavex.method.knowledge.text_index import TextIndex
+
+    readers: dict[str, Callable[[Path], object]] = {
+        "**/*.json": lambda path: json.loads(path.read_bytes()),
+        "*.msgpack": lambda path: msgspec.msgpack.decode(path.read_bytes()),
+        "*.npy": lambda path: np.load(path, "r"),
+        "*.safetensors": lambda path: safe_open(path, "np"),
+        "*.store": lambda path: TextIndex(path.parent).search("one", 1),
+    }
+    for pattern, read in readers.items():
+        for path in folder.glob(pattern):
+            try:
+                read(path)
+            except Exception:  # these libraries' errors share no base class
+                return [path.name]
+    home.store.push(folder)
+    return []

@@ -14,7 +14,7 @@ class _Folder:
     def __init__(self, path: str) -> None:
         self._path = path
 
-    def __get__(self, home: "Home", _: object) -> Path:
+    def __get__(self, home: Home, _: object) -> Path:
         return home.root / self._path
 
 
@@ -41,7 +41,7 @@ class Home:
     cache = _Folder("cache")  # what is rebuilt when missing: the Triton runtime and converted networks
 
     @classmethod
-    def from_environment(cls) -> "Home":
+    def from_environment(cls) -> Home:
         root = Path(os.environ.get("MAVEX_HOME") or "~/.mavex").expanduser().resolve()
         return cls(root, **{name: os.environ.get(variable, "") for name, variable in SERVICES.items()})
 

@@ -1,34 +1,62 @@
-"""Connects to S3, or to a store that speaks its protocol, by the usual AWS variables."""
+"""Connects to S3, or to a store that speaks its protocol."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 from urllib.parse import urlsplit
 
+import botocore.session
 import urllib3
+from botocore.exceptions import BotoCoreError, ClientError
 from minio import Minio
+from minio.credentials.credentials import Credentials
+from minio.credentials.providers import Provider
 from minio.error import MinioException
 
 from mavex.api.errors import MavexError
 
+# A variable with this prefix wins over the plain one. In a Kubeflow task, the launcher reads the plain ones too.
+PREFIX = "MAVEX_"
+KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
+
+
+class _Renewing(Provider):
+    """botocore renews a role's keys before they expire."""
+
+    def __init__(self, credentials: Any) -> None:
+        self._credentials = credentials
+
+    def retrieve(self) -> Credentials:
+        return Credentials(*self._credentials.get_frozen_credentials()[:3])
+
 
 def connect() -> Minio:
-    """Keys come from the environment alone, so no metadata service is ever asked. Without them, calls are anonymous."""
-    endpoint = urlsplit(os.environ.get("AWS_ENDPOINT_URL") or "https://s3.amazonaws.com")
+    """Keys come from the standard AWS chain: variables, profiles, web identities, and containers' and instances' roles.
+
+    If it has none, calls are anonymous.
+    """
+    endpoint = urlsplit(_setting("AWS_ENDPOINT_URL") or "https://s3.amazonaws.com")
     if endpoint.scheme not in ("http", "https"):
         raise MavexError("AWS_ENDPOINT_URL must start with https:// or http://")
+    session, keys = botocore.session.Session(), [os.environ.get(PREFIX + name) or None for name in KEYS]
+    if keys[0]:
+        session.set_credentials(*keys)
     try:
+        found = session.get_credentials()
         return Minio(
             endpoint.netloc,
-            access_key=os.environ.get("AWS_ACCESS_KEY_ID"),
-            secret_key=os.environ.get("AWS_SECRET_ACCESS_KEY"),
-            session_token=os.environ.get("AWS_SESSION_TOKEN"),
+            credentials=_Renewing(found) if found else None,
             secure=endpoint.scheme == "https",
-            region=os.environ.get("AWS_REGION"),
+            region=_setting("AWS_REGION") or session.get_config_variable("region"),
             http_client=connections(),
         )
-    except ValueError as error:
+    except (ValueError, BotoCoreError, ClientError) as error:
         raise MavexError(f"check AWS_ENDPOINT_URL, AWS_REGION and the AWS keys: {error}") from None
+
+
+def _setting(name: str) -> str | None:
+    return os.environ.get(PREFIX + name) or os.environ.get(name)
 
 
 def split_url(url: str) -> tuple[str, str]:
@@ -49,7 +77,7 @@ def connections() -> urllib3.PoolManager:
 def reaching(url: str) -> Iterator[None]:
     try:
         yield
-    except (MinioException, urllib3.exceptions.HTTPError, ValueError) as error:
+    except (MinioException, urllib3.exceptions.HTTPError, ValueError, BotoCoreError, ClientError) as error:
         # A failed request's own text holds its URL, which may be signed.
         cause = getattr(error, "message", None) or getattr(error, "reason", error)
         raise MavexError(f"cannot use {url}; check it, AWS_ENDPOINT_URL and the AWS keys ({cause})") from None

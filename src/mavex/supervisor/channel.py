@@ -13,11 +13,13 @@ from pathlib import Path
 
 import msgspec
 
-from mavex.api.answers import Doubt
 from mavex.evaluation.observations import Observation
 
 # Each member has a copy of its release in a folder of this name.
 RELEASE = "release"
+# The member with no stage. It gives what only the release itself has, as releases share other members: its version,
+# and its pictures.
+PRESENT = "present"
 SOCKET = "observations"
 # A header with a request's time of arrival, which Triton hands to the members as a parameter. The folder of this name
 # has a file for each such time whose caller still waits.
@@ -49,18 +51,18 @@ def seconds_waited(parameters: dict[str, str]) -> float | None:
     return (time.monotonic_ns() - int(parameters[CALL])) / 1e9
 
 
-def send_observation(observation: Observation, doubt: Doubt | None) -> None:
+def send_observation(observation: Observation) -> None:
     """Lost if nobody listens: counting must never fail an answer."""
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender, suppress(OSError):
         sender.settimeout(0.1)
-        sender.sendto(msgspec.json.encode((observation, doubt)), SOCKET)
+        sender.sendto(msgspec.json.encode(observation), SOCKET)
 
 
 @contextmanager
-def receiving_observations(folder: Path, take: Callable[[Observation, Doubt | None], None]) -> Iterator[None]:
+def receiving_observations(folder: Path, take: Callable[[Observation], None]) -> Iterator[None]:
     def receive() -> None:
         while content := receiver.recv(2**16):
-            take(*msgspec.json.decode(content, type=tuple[Observation, Doubt | None]))
+            take(msgspec.json.decode(content, type=Observation))
 
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as receiver:
         receiver.bind(str(folder / SOCKET))

@@ -1,7 +1,7 @@
 """The metrics port: what the answers were like, which release gave them, Triton's own metrics, and readiness."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from http import HTTPStatus
@@ -30,6 +30,7 @@ class Metrics:
         self._misses = counter("mavex_misses", "Answers with no evidence from a source", ["release", "source"])
         self._confidence = histogram("mavex_confidence", "Confidence of answers", ["release"])
         self._live = gauge("mavex_live_release", "1 for the release that answers", ["release"])
+        self.restarts = counter("mavex_restarts", "Times that Triton was started again after a process died")
         self.behind = gauge("mavex_behind_record", "1 while the record is unreadable, or names another release")
 
     def serve(self, version: str, sources: Iterable[str]) -> None:
@@ -38,14 +39,14 @@ class Metrics:
         self._live.labels(version).set(1)
         self._answers.labels(version)
         self._abstentions.labels(version)
-        for doubt in get_args(Doubt):
+        for doubt in get_args(Doubt.__value__):
             self._doubts.labels(version, doubt)
         for source in sources:
             self._misses.labels(version, source)
 
-    def count(self, observation: Observation, doubt: Doubt | None) -> None:
-        if doubt:
-            self._doubts.labels(observation.release, doubt).inc()
+    def count(self, observation: Observation) -> None:
+        if observation.doubt:
+            self._doubts.labels(observation.release, observation.doubt).inc()
         self._answers.labels(observation.release).inc()
         self._abstentions.labels(observation.release).inc(not observation.confident)
         self._confidence.labels(observation.release).observe(observation.confidence)
@@ -54,8 +55,8 @@ class Metrics:
 
 
 @contextmanager
-def exposing(metrics: Metrics, address: tuple[str, int], triton_port: int) -> Iterator[None]:
-    """`/metrics` and `/ready`. Both fail when Triton does not answer."""
+def exposing(metrics: Metrics, address: tuple[str, int], triton_port: int, is_up: Callable[[], bool]) -> Iterator[None]:
+    """`/metrics` and `/ready`. The second fails while Triton is not whole, or does not answer."""
 
     class Handler(BaseHTTPRequestHandler):
         timeout = 10
@@ -68,6 +69,8 @@ def exposing(metrics: Metrics, address: tuple[str, int], triton_port: int) -> It
                 url = f"http://{HOST}:{triton_port}/metrics"
                 triton = urllib3.request("GET", url, headers=CLOSE, timeout=5, retries=False).data
             except urllib3.exceptions.HTTPError:
+                triton = b""
+            if path == "/ready" and not (triton and is_up()):
                 return self.send_error(HTTPStatus.SERVICE_UNAVAILABLE)
             self.send_response(HTTPStatus.OK)
             self.send_header("Content-Type", "text/plain; version=0.0.4; charset=utf-8")

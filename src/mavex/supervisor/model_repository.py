@@ -16,17 +16,14 @@ from msgspec import structs
 from tritonclient.grpc.model_config_pb2 import ModelConfig
 
 from mavex.core.digests import digest
-from mavex.core.records import CATALOGUE
 from mavex.method.stages import STAGES
 from mavex.release.manifest import read_release
 from mavex.storage.atomic import write_file
-from mavex.supervisor.channel import RELEASE
+from mavex.supervisor.channel import PRESENT, RELEASE
 
 MODELS = "models"
-ENSEMBLES = ("mavex", "candidate_generator", "answer_validator")
+ENSEMBLES = ("mavex", "candidate_generator", "answer_validator", "illustrated_answer", "item_search")
 MEMBERS = tuple(dict.fromkeys(stage.member for stage in STAGES))
-# A member with no stage. It names the release behind `candidate_generator`, whose other members releases share.
-STAMP = "stamp"
 BATCH = 16
 # A member's name for each input of an ensemble.
 INPUTS = {"IMAGE": "IMAGE", "QUESTION": "QUESTION", "CANDIDATES": "GIVEN", "ITEM": "ITEM"}
@@ -39,17 +36,20 @@ class ModelRepository:
         self._numbers = itertools.count(1)
         self._names: dict[str, str] = {}
 
-    def add_members(self, release: Path, version: str) -> dict[str, str]:
-        """Returns each member's name. One that would compute the same as a loaded one is that one."""
+    def add_members(self, release: Path, version: str, callers: int) -> dict[str, str]:
+        """Returns each member's name. One that would compute the same as a loaded one is that one.
+
+        A member that reads the photo takes as many requests at once as there are `callers`.
+        """
         members = {}
-        for member in (*MEMBERS, STAMP):
+        for member in (*MEMBERS, PRESENT):
             if (key := _key(member, release, version)) not in self._names:
                 name = self._names[key] = f"{member}-{next(self._numbers)}"
                 shutil.copytree(release, self._draft / "1" / RELEASE)
-                write_file(self._draft / "1" / "model.py", b"from mavex.serving.member import TritonPythonModel\n")
+                write_file(self._draft / "1" / "model.py", (files("mavex.serving") / "bridge.py").read_bytes())
                 # A file, so that Python cannot write here, which Triton would take for a change.
                 write_file(self._draft / "1" / "__pycache__", b"")
-                self._place(name, _member_config(member, version))
+                self._place(name, _member_config(member, version, callers))
             members[member] = self._names[key]
         return members
 
@@ -90,18 +90,20 @@ def _key(member: str, release: Path, version: str) -> str:
         return {name: value for name, value in structs.asdict(recipe.config).items() if name not in unused}
 
     shared = {
-        "read": (recipe.snapshot.get(CATALOGUE), without("knowledge", "retrieval", "candidates", "tuning")),
+        "read": (recipe.recognised, without("knowledge", "retrieval", "candidates", "tuning")),
         "propose": without("knowledge", "retrieval", "reading"),
         "retrieve": (recipe.snapshot, without("reading")),
     }
     return digest(member, recipe.models, recipe.parts, shared.get(member, version))
 
 
-def _member_config(member: str, version: str) -> Any:
-    config = _read_config("member.pbtxt")
-    config.parameters["member"].string_value, config.parameters["release"].string_value = member, version
-    if member != STAMP and not _reads_photo(member):  # it is quick, and quicker on a batch
-        config.max_batch_size = BATCH
+def _member_config(member: str, version: str, callers: int) -> Any:
+    config, workers = _read_config("member.pbtxt"), callers if _reads_photo(member) else 1
+    for name, value in {"member": member, "release": version, "workers": str(workers)}.items():
+        config.parameters[name].string_value = value
+    # The last stage is quick, and quicker on a batch. No request waits for others to fill one.
+    config.max_batch_size = workers if _reads_photo(member) or member == PRESENT else BATCH
+    if config.max_batch_size > 1:
         config.dynamic_batching.SetInParent()
     return config
 
@@ -109,10 +111,14 @@ def _member_config(member: str, version: str) -> Any:
 def ensemble_config(ensemble: str, names: Mapping[str, str]) -> Any:
     """A line of members, up to the one that has what the ensemble gives. `names` are their names in Triton."""
     config = _read_config(f"{ensemble}/config.pbtxt")
-    outputs, line = [tensor.name for tensor in config.output], list(MEMBERS)
-    if "DETAILS" not in outputs:
-        proposer = next(stage.member for stage in STAGES if stage.result == "proposal")
-        line = [*line[: line.index(proposer) + 1], STAMP]
+    outputs = [tensor.name for tensor in config.output]
+    proposer = next(stage.member for stage in STAGES if stage.result == "proposal")
+    lines = {
+        "CANDIDATES": [*MEMBERS[: MEMBERS.index(proposer) + 1], PRESENT],
+        "ILLUSTRATED": [*MEMBERS, PRESENT],
+        "ITEMS": [PRESENT],
+    }
+    line = lines.get(outputs[0], list(MEMBERS))
     inputs = {INPUTS[tensor.name]: tensor.name for tensor in config.input}
     for member in line:
         step = config.ensemble_scheduling.step.add(model_name=names[member], model_version=1)

@@ -8,13 +8,14 @@ from mavex.api.client import Connection, to_inputs
 from mavex.api.errors import MavexError
 from mavex.core.sample_photos import starter_photo
 from mavex.supervisor.channel import TRIAL
+from mavex.supervisor.front.grpc_port import CHANNEL
 
 TIMEOUT_SECONDS = 120
 
 
 class Probe:
     def __init__(self, url: str) -> None:
-        self._triton = Connection(url)
+        self._triton = Connection(url, channel_args=[*CHANNEL.items()])
 
     def is_ready(self, name: str) -> bool:
         """Raises if the model failed to load."""
@@ -40,6 +41,8 @@ class Probe:
             return getattr(self._triton, method)(*arguments, **options, client_timeout=TIMEOUT_SECONDS)
         except InferenceServerException as error:
             raise MavexError(f"Triton failed: {error.message()[:300]}") from None
+        except ValueError:  # of a channel that was closed
+            raise MavexError("Triton has stopped") from None
 
 
 def cause_in(text: str) -> str:

@@ -1,164 +1,113 @@
-"""Runs Triton on a release, and moves it to another while it answers."""
+"""Runs Triton on a release, moves it to another while it answers, and restarts it when one of its processes dies."""
 
-import fcntl
 import os
-import secrets
-import subprocess
-import tempfile
+import threading
 import time
-import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
-from mavex.api.address import HOST
-from mavex.api.errors import MavexError
 from mavex.core import progress
-from mavex.core.child_process import child_process
-from mavex.core.workers import SINGLE_THREADED_BLAS
 from mavex.models.engine import choose_engine
-from mavex.release.copies import release_folder, shared_folders
+from mavex.release.copies import pull_shared, release_folder
 from mavex.release.deployment import Identity
 from mavex.release.manifest import read_release
 from mavex.storage.home import Home
-from mavex.supervisor.channel import CALL
 from mavex.supervisor.exposure import Exposure
-from mavex.supervisor.front.thread import GRPC_SOCKET, HTTP_SOCKET, Front, running_front
-from mavex.supervisor.model_repository import ENSEMBLES, MODELS, ModelRepository
+from mavex.supervisor.front.thread import HTTP_SOCKET, Front, running_front
+from mavex.supervisor.model_repository import ENSEMBLES, ModelRepository
 from mavex.supervisor.ports import Ports, reserving
-from mavex.supervisor.probe import Probe, cause_in
 from mavex.supervisor.runtime import Runtime, fetch_runtime
+from mavex.supervisor.triton import Triton
+from mavex.supervisor.working_folder import working_folder
 from mavex.training.prepare import prepare_networks
 
-START_SECONDS = 300
+START_SECONDS, RESTART_SECONDS = 300, 55
+MAX_CALLERS = 8
 STARTING = "Starting Triton"
 LOOPBACK = Exposure()
-# With these a caller could make Triton write files, or read shared memory.
-CLOSED = "shared-memory,trace,logging"
-FLAT_MEMORY = {
-    "MALLOC_ARENA_MAX": "2",  # or each of Triton's threads keeps the largest message that it has seen
-    # Or glibc moves ever larger blocks into its heap, where the decoders' growing caches leave holes.
-    "MALLOC_MMAP_THRESHOLD_": str(4 * 2**20),
-    "MALLOC_TRIM_THRESHOLD_": str(32 * 2**20),
-    # oneDNN would keep a thousand kernels that OpenVINO's own cache has dropped.
-    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "0",
-}
 
 
 class Server:
-    def __init__(self, home: Home, folder: Path, exposure: Exposure, ports: Ports) -> None:
-        self.folder, self.ports, self.url = folder, ports, f"{exposure.host}:{ports.grpc}"
+    """`release` is the one that callers get."""
+
+    def __init__(self, home: Home, release: Identity, runtime: Runtime, folder: Path, host: str, ports: Ports) -> None:
+        self.release, self.folder, self.ports, self.url = release, folder, ports, f"{host}:{ports.grpc}"
         self.log = home.logs / f"triton-{time.strftime('%Y%m%d-%H%M%S')}-{ports.grpc}.log"
-        self.process: subprocess.Popen[bytes]
         self.front: Front
-        self._home, self._repository, self.probe = home, ModelRepository(folder), Probe(f"unix:{folder / GRPC_SOCKET}")
-        self._members: dict[str, str] = {}
-
-    def stage(self, release: Identity) -> None:
-        """The first release, before Triton starts: it opens its ports only once all is loaded."""
-        self._members = self._add_members(release)
+        self._home, self._repository, self._turn = home, ModelRepository(folder), threading.Lock()
+        self._launch = partial(Triton, home, runtime, folder, ports.metrics, self.log)
+        self._members = self._repository.add_members(*self._prepare(release))
         self._repository.point(self._members)
-
-    def await_answer(self) -> None:
         progress.report(STARTING, 0, 1)
-        self._await((self.folder / HTTP_SOCKET).exists)
-        self.probe.ask("mavex")
+        self._start(START_SECONDS)
         progress.report(STARTING, 1, 1)
+
+    def is_up(self) -> bool:
+        return self._answers and self.triton.is_whole()
+
+    def restart(self) -> None:
+        self._answers = False
+        self.triton.close(at_once=True)  # which also ends a switch that is waiting for it
+        with self._turn:
+            self._prepare(self.release)  # a damaged file may be what killed it
+            self._start(RESTART_SECONDS)
 
     def switch(self, release: Identity) -> None:
         """Callers get the release once it has answered a question. If it cannot, they keep the one that they have."""
+        prepared = self._prepare(release)
+        with self._turn:
+            triton, probe = self.triton, self.triton.probe
+            try:
+                members = self._repository.add_members(*prepared)
+                trial = self._repository.add_trial(members)
+                for name in (*members.values(), trial):
+                    triton.wait_for(partial(probe.is_ready, name), START_SECONDS)
+                probe.ask(trial)
+                triton.watch(members.values())
+                self._repository.point(members)
+                self._members, self.release = members, release
+                triton.wait_for(
+                    lambda: all(probe.members_of(name) <= {*members.values()} for name in ENSEMBLES), START_SECONDS
+                )
+            finally:
+                self._repository.keep_only(self._members)
+
+    def close(self) -> None:
+        self._answers = False
+        self.triton.close()
+
+    def _start(self, seconds: float) -> None:
+        """Triton opens its ports only once all is loaded."""
+        self.triton = self._launch()
         try:
-            members = self._add_members(release)
-            trial = self._repository.add_trial(members)
-            for name in (*members.values(), trial):
-                self._await(partial(self.probe.is_ready, name))
-            self.probe.ask(trial)
-            self._repository.point(members)
-            self._members = members
-            self._await(lambda: all(self.probe.members_of(name) <= {*members.values()} for name in ENSEMBLES))
-        finally:
-            self._repository.keep_only(self._members)
+            self.triton.wait_for((self.folder / HTTP_SOCKET).exists, seconds)
+            self.triton.probe.ask("mavex")
+            self.triton.watch(self._members.values())
+        except BaseException:
+            self.triton.close(at_once=True)
+            raise
+        self._answers = True
 
-    def _add_members(self, release: Identity) -> dict[str, str]:
-        folder = release_folder(self._home, release)
-        recipe = read_release(folder).recipe
-        for shared in shared_folders(self._home, recipe).values():
-            self._home.store.pull(shared)
-        prepare_networks(self._home, recipe, choose_engine(self._home, recipe.config.inference))
-        return self._repository.add_members(folder, release.version)
-
-    def _await(self, condition: Callable[[], bool]) -> None:
-        deadline = time.monotonic() + START_SECONDS
-        while not condition():
-            if self.process.poll() is not None or time.monotonic() > deadline:
-                cause = cause_in(self.log.read_text(errors="replace"))
-                raise MavexError(f"Triton did not start{f' ({cause})' if cause else ''}; its log is {self.log}")
-            time.sleep(0.1)
+    def _prepare(self, release: Identity) -> tuple[Path, str, int]:
+        """Returns its folder, its version, and how many requests it takes at once."""
+        recipe = read_release(folder := release_folder(self._home, release)).recipe
+        pull_shared(self._home, recipe)
+        prepare_networks(self._home, recipe, engine := choose_engine(self._home, recipe.config.inference))
+        # A GPU leaves the cores free for other requests' photos. On a CPU, one request keeps them all busy.
+        cores = len(os.sched_getaffinity(0)) if engine.device == "cuda" else 1
+        return folder, release.version, recipe.config.inference.callers or min(max(cores // 2, 1), MAX_CALLERS)
 
 
 @contextmanager
 def running_server(home: Home, release: Identity, ports: Ports, exposure: Exposure = LOOPBACK) -> Iterator[Server]:
     """A server that has answered a real question. The release must be in the home."""
+    runtime = fetch_runtime(home)
     with (
         reserving(ports, exposure.host) as reserved,
-        _running_triton(home, release, reserved, exposure) as server,
-        running_front(server.folder, exposure, reserved.grpc, reserved.http) as server.front,
+        working_folder(runtime.server) as folder,
+        closing(Server(home, release, runtime, folder, exposure.host, reserved)) as server,
+        running_front(folder, exposure, reserved.grpc, reserved.http, server.is_up) as server.front,
     ):
         yield server
-
-
-@contextmanager
-def _running_triton(home: Home, release: Identity, ports: Ports, exposure: Exposure) -> Iterator[Server]:
-    runtime = fetch_runtime(home)
-    region, secret = f"mavex_{uuid.uuid4().hex}_", secrets.token_hex()
-    command = [
-        "server/bin/tritonserver",
-        "--backend-directory=server/backends",
-        f"--model-repository={MODELS}",
-        # In this mode Triton refuses every call to load or unload. The explicit mode could only be locked with a
-        # secret on its command line, which any user of the machine can read.
-        "--model-control-mode=poll",
-        "--repository-poll-secs=1",
-        "--disable-auto-complete-config",
-        "--strict-readiness=false",  # or it would be unready whenever the next release is loading
-        f"--grpc-restricted-protocol={CLOSED}:admin={secret}",
-        f"--http-restricted-api={CLOSED}:admin={secret}",
-        "--exit-timeout-secs=10",
-        "--grpc-infer-allocation-pool-size=0",  # or each request object in the pool keeps its largest message
-        f"--backend-config=python,shm-region-prefix-name={region}",
-        *(f"--{name}-header-forward-pattern=^{CALL}$" for name in ("grpc", "http")),
-        *"--grpc-address=unix:{} --grpc-port={}".format(*GRPC_SOCKET.split(":")).split(),
-        f"--http-address=unix:{HTTP_SOCKET}",
-        f"--metrics-address={HOST}",
-        f"--metrics-port={ports.metrics}",
-    ]
-    environment = runtime.environment | SINGLE_THREADED_BLAS | home.environment | {progress.CHANNEL: ""}
-    environment |= FLAT_MEMORY
-    try:
-        with _working_folder(runtime) as folder:
-            server = Server(home, folder, exposure, ports)
-            server.stage(release)
-            with (
-                child_process(command, environment, server.log, folder.resolve()) as server.process,
-                closing(server.probe),
-            ):
-                server.await_answer()
-                yield server
-    finally:
-        for left in Path("/dev/shm").glob(f"{region}*"):  # by a member that crashed
-            left.unlink(missing_ok=True)
-
-
-@contextmanager
-def _working_folder(runtime: Runtime) -> Iterator[Path]:
-    """Triton gets relative paths: its Python backend puts them into a shell command without quoting them."""
-    with tempfile.TemporaryDirectory(prefix="mavex-triton-") as folder:
-        Path(folder, "server").symlink_to(runtime.server)
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            # systemd deletes old temporary files unless their folder is locked, and Triton would unload those models.
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield Path(f"/proc/self/fd/{descriptor}")  # a socket's path may have only 107 bytes
-        finally:
-            os.close(descriptor)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 from msgspec import structs
@@ -12,18 +11,18 @@ from msgspec import structs
 from mavex.core import progress
 from mavex.core.digests import digest
 from mavex.core.recent import Recent
-from mavex.core.records import CATALOGUE, DOCUMENTS, SOLVED, SOURCES, Array, Case, Question, Split, in_split
+from mavex.core.records import DOCUMENTS, SOLVED, SOURCES, Array, Case, Question, Split, in_split
 from mavex.evaluation.metric import benchmark_score
 from mavex.evaluation.report import Ablation, Score
 from mavex.method.knowledge.settings import KnowledgeSettings
-from mavex.method.recipe import Recipe
+from mavex.method.recipe import OF_ITEMS, Recipe
 from mavex.method.validator.controls import keep_sources, swap_sources
 from mavex.method.validator.decision import Calibration, calibrate
 from mavex.method.validator.dimensions import Dimensions
+from mavex.method.validator.examples import Examples
 from mavex.method.validator.model import Validator
 from mavex.method.validator.prediction import load_validator, predict
 from mavex.method.validator.signals import PAPER_RULE, unvalidated_signals, validated_signals
-from mavex.method.validator.training import Examples
 from mavex.method.weights import Signals
 from mavex.storage.home import Home
 from mavex.training.features import at_local_precision, compute_cases
@@ -31,7 +30,7 @@ from mavex.training.fit import FITTED, cue_weights, label, train_once
 from mavex.training.prepare import index_knowledge
 
 # Gives the cases' signals. J may come from other versions of the same cases.
-Reader: TypeAlias = Callable[[Sequence[Case], Sequence[Case]], list[Signals]]
+type Reader = Callable[[Sequence[Case], Sequence[Case]], list[Signals]]
 EVERY = (*SOURCES, SOLVED)
 NAMES = {"wikipedia": "Wikipedia", "conceptnet": "ConceptNet", "images": "images", SOLVED: "solved examples"}
 SEEDS = 3
@@ -45,7 +44,7 @@ class Variant:
     sources: tuple[str, ...] = EVERY
     swapped: tuple[str, ...] = ()
 
-    def trained_with(self, **changes: object) -> "Variant":
+    def trained_with(self, **changes: object) -> Variant:
         config = self.recipe.config
         changed = structs.replace(config, training=structs.replace(config.training, **changes))
         return replace(self, recipe=structs.replace(self.recipe, config=changed))
@@ -154,7 +153,7 @@ def _not_decontextualised(home: Home, recipe: Recipe, data: Path) -> Recipe:
     config = structs.replace(recipe.config, knowledge=KnowledgeSettings(decontextualise=False))
     indexed = index_knowledge(home, structs.replace(recipe, config=config), data)
     articles = {
-        source: index for source, index in indexed.snapshot.items() if source in ("wikipedia", DOCUMENTS, CATALOGUE)
+        source: index for source, index in indexed.snapshot.items() if source in ("wikipedia", DOCUMENTS, *OF_ITEMS)
     }
     return structs.replace(indexed, snapshot=articles) if articles else recipe
 

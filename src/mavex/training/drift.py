@@ -9,7 +9,7 @@ import msgspec
 from mavex.api.errors import MavexError
 from mavex.core.digests import digest, digest_file
 from mavex.core.records import Question, in_split, labelled
-from mavex.evaluation.drift import FORMAT, Drift, Profile, measure_shifts, profile_path
+from mavex.evaluation.drift import FORMAT, Drift, Profile, doubt_shares, measure_shifts, profile_path
 from mavex.evaluation.observations import Observation, observe
 from mavex.lifecycle.request_log import read_requests
 from mavex.release.copies import pull_release
@@ -36,8 +36,8 @@ def read_profile(home: Home, release: Identity) -> Profile | None:
 
 
 def measure_drift(home: Home, questions: Sequence[Question]) -> list[Drift]:
-    """Empty if there is no champion with questions of its own, or nothing that it has not seen."""
-    if not ((record := current(home)) and (profile := read_profile(home, record.live)) and profile.sample):
+    """Empty if there is no champion, or nothing that it has not seen."""
+    if not ((record := current(home)) and (profile := read_profile(home, record.live))):
         return []
     new = [question for key, question in _by_key(questions).items() if key not in profile.questions][:NEW_QUESTIONS]
     samples = {"logged requests": read_requests(home, record.live.version)}
@@ -46,7 +46,7 @@ def measure_drift(home: Home, questions: Sequence[Question]) -> list[Drift]:
     except MavexError as error:  # the quality gate reports a champion that cannot be scored
         logging.getLogger(__name__).warning("the drift of new questions is not measured: %s", error)
     return [
-        Drift(name, record.live.version, len(sample), measure_shifts(profile.sample, sample))
+        Drift(name, record.live.version, len(sample), measure_shifts(profile.sample, sample), doubt_shares(sample))
         for name, sample in samples.items()
         if sample
     ]

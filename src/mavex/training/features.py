@@ -106,7 +106,8 @@ def _read_through(resources: Resources, questions: Sequence[Question], stages: S
         )
 
     batch = [
-        Inquiry(one.text, row=row, dataset=one.dataset, image_id=one.image_id) for row, one in enumerate(questions)
+        Inquiry(one.text, item=one.given_item, row=row, dataset=one.dataset, image_id=one.image_id)
+        for row, one in enumerate(questions)
     ]
     return run_stages(recipe, batch, run_of, stages)
 

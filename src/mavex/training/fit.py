@@ -1,12 +1,13 @@
 """Trains the validator and calibrates it into a release. Neither step reads the test split."""
 
+import os
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from safetensors.torch import load, save
-from torch import Tensor
+from safetensors.numpy import save as save_arrays
 
 from mavex.core.code_digest import digest_code
 from mavex.core.digests import digest
@@ -17,24 +18,30 @@ from mavex.method.recipe import Recipe
 from mavex.method.validator.confidence import NEVER
 from mavex.method.validator.decision import Calibration, calibrate
 from mavex.method.validator.dimensions import Dimensions
+from mavex.method.validator.examples import Epoch, Examples
 from mavex.method.validator.fusion import fit_cues
-from mavex.method.validator.prediction import load_validator, read_signals
 from mavex.method.validator.signals import unvalidated_signals
-from mavex.method.validator.training import Epoch, Examples, read_finished, train
 from mavex.method.weights import Weights
-from mavex.models.engine import choose_device
+from mavex.models.engine import NEEDS_GPU, choose_device
 from mavex.release.manifest import Lineage, write_release
 from mavex.storage.home import Home
 from mavex.training.features import load_cases
 from mavex.training.fit_reading import reading_weights
+
+if TYPE_CHECKING:  # a release with no validator need not wait for torch
+    from torch import Tensor
 
 FITTED: tuple[Split, ...] = ("train", "calibration")
 
 
 def train_validator(home: Home, recipe: Recipe, questions: Sequence[Question]) -> tuple[bytes, list[Epoch]]:
     """Returns the weights as safetensors, and the curve. With nothing changed, the checkpoint is already finished."""
+    if os.environ.get(NEEDS_GPU):
+        choose_device()  # it fails even if there is nothing left to train
     if not recipe.parts.validator:
-        return save({}), []
+        return save_arrays({}), []
+    from safetensors.torch import save
+
     weights, curve = train_once(home, recipe, questions, lambda: _examples(home, recipe, questions))
     return save(weights), curve
 
@@ -47,6 +54,8 @@ def train_once(
     control: Sequence[object] = (),
 ) -> tuple[dict[str, Tensor], list[Epoch]]:
     """`control` names whatever `examples` changes in the stored cases."""
+    from mavex.method.validator.training import read_finished, train
+
     settings, fitted = recipe.config.training, [one for split in FITTED for one in in_split(questions, split)]
     inputs = [(recipe.knowledge_key(one), one.split, one.dataset, one.answers, one.raw_answers) for one in fitted]
     code = digest_code(train.__module__, soft_score.__module__)
@@ -60,6 +69,10 @@ def calibrate_release(
     splits: dict[str, list[Question]] = {split: in_split(labelled(questions), split) for split in FITTED}
     config, dimensions, calibration = recipe.config, None, Calibration("fusion", {}, {}, {}, NEVER)
     if recipe.parts.validator:
+        from safetensors.torch import load
+
+        from mavex.method.validator.prediction import load_validator, read_signals
+
         training, held_out = _examples(home, recipe, questions)
         dimensions = Dimensions.of(training.cases[0])
         signals = read_signals(load_validator(load(weights), dimensions, config.training), held_out.cases, config)

@@ -12,6 +12,7 @@ from mavex.api.errors import MavexError
 from mavex.core.records import Question, digest_questions, in_split, labelled
 from mavex.evaluation.gates import quality
 from mavex.evaluation.gates.catalogue import judge_catalogue
+from mavex.evaluation.gates.floors import judge_floors, judge_must_pass
 from mavex.evaluation.gates.verdict import FORMAT, Check, Gate, Verdict, worst, write_verdict
 from mavex.evaluation.metric import soft_score
 from mavex.evaluation.reading_report import reader_alone
@@ -25,7 +26,7 @@ from mavex.release.manifest import read_release
 from mavex.storage.home import Home
 from mavex.training.drift import read_profile
 from mavex.training.evaluate import listing_of
-from mavex.training.features import compute_cases, inquire
+from mavex.training.features import answer_questions, compute_cases, inquire
 from mavex.training.fit import label
 
 
@@ -48,22 +49,33 @@ def _quality_checks(
 ) -> Iterator[Check]:
     """The splits may have changed since a release was made, so photos that either was trained on are left out."""
     folders = [fetch_release(home, registry, release.version) for release in releases]
-    new, *old = (listing_of(home, read_release(folder).recipe) for folder in folders)
+    recipes = [read_release(folder).recipe for folder in folders]
+    new, *old = (listing_of(home, recipe) for recipe in recipes)
     if new:
         yield from judge_catalogue(new, old[0] if old else None, settings.removal)
-        if not held_out and all(old):  # there are no labels, and the catalogues have been compared
-            return
-    for release in releases:
+    if required := [question for question in held_out if question.must_pass]:
+        yield judge_must_pass(required, answer_questions(home, folders[0], "", required))
+    for release in releases if held_out else ():
         if profile := read_profile(home, release):
             held_out = [question for question in held_out if question.photo_digest not in profile.training_photos]
         else:
             yield Check("overlap", "inconclusive", f"release {release.version} has no record of its training photos")
-    if len(held_out) < settings.min_questions or len({question.photo_digest for question in held_out}) < 2:
+    # Two catalogues with no trained validator have been compared by now, so a few labels need not prove more.
+    compared = bool(new and all(old) and not (held_out and any(recipe.parts.validator for recipe in recipes)))
+    photos = len({question.photo_digest for question in held_out})
+    enough = len(held_out) >= settings.min_questions and photos > 1
+    if not (enough or compared):
         detail = f"{len(held_out)} unseen calibration questions; it takes {settings.min_questions}, on several photos"
         yield Check("sample", "inconclusive", detail)
+    if photos < (1 if new else 2):  # a validator is scored on each photo by weights from the others
         return
-    scored = [_score(home, folder, held_out) for folder in folders]
-    yield from quality.judge(held_out, scored[0], scored[1] if scored[1:] else None, settings)
+    challenger = _score(home, folders[0], held_out)
+    yield from judge_floors(held_out, challenger, settings)
+    champion = _score(home, folders[1], held_out) if folders[1:] and (enough or compared) else None
+    if enough:
+        yield from quality.judge(held_out, challenger, champion, settings)
+    elif champion:
+        yield quality.no_loss(challenger.scores - champion.scores, settings.margin)
 
 
 def _score(home: Home, folder: Path, questions: Sequence[Question]) -> quality.Scored:
@@ -72,7 +84,12 @@ def _score(home: Home, folder: Path, questions: Sequence[Question]) -> quality.S
     if release.reading:  # its weights come from the training split, and its floor is its best reader
         answered = [(one, one.answer) for one in inquire(home, folder, "", questions) if one.answer]
         rows = [
-            (soft_score(answer.answer, asked), answer.confidence, soft_score(reader_alone(one, WRITER), asked))
+            (
+                soft_score(answer.answer, asked),
+                answer.confidence,
+                soft_score(reader_alone(one, WRITER), asked),
+                answer.confident,
+            )
             for asked, (one, answer) in zip(questions, answered, strict=True)
         ]
         return quality.Scored(*np.transpose(rows))

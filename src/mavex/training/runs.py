@@ -71,8 +71,10 @@ def conclude(
 
 
 def _recall(home: Home, key: str) -> Outcome | None:
-    content = home.store.read(_path(home, key))
-    return msgspec.json.decode(content, type=Outcome) if content else None
+    try:
+        return msgspec.json.decode(home.store.read(_path(home, key)) or b"", type=Outcome)
+    except msgspec.MsgspecError, UnicodeDecodeError:  # there is none, or it is damaged, and the run goes ahead
+        return None
 
 
 def _path(home: Home, key: str) -> Path:

@@ -61,7 +61,7 @@ def _tune(home: Home, recipe: Recipe, questions: Sequence[Question], folder: Pat
         return spelling.start, *spelling.spell(answer)[: candidates.max_tokens], spelling.end
 
     answers = (taught_answers(one.raw_answers or one.answers, write) for one in questions)
-    lessons = map(Lesson, (proposal.backbone.tokens for proposal in proposals), answers)
+    lessons = map(Lesson, (proposal.backbone.tokens for proposal in proposals), answers, strict=False)
     by_fold = list(zip((folds[one.photo_digest] for one in questions), lessons, strict=True))
     decoder = BlipDecoder(pretrained).eval().requires_grad_(False)
     decoder.to(choose_device(), torch.bfloat16 if "bfloat16" in recipe.precision else torch.float32)

@@ -36,4 +36,5 @@ def add_commands(commands: Commands) -> None:
 
     ui = commands.add_parser("ui", parents=[_CALLS], help="open a local page for asking a running server")
     ui.add_argument("--port", type=port, default=UI_PORT, metavar="P", help="default %(default)s; 0 takes a free one")
+    ui.add_argument("--data", type=Path, metavar="DIR", help="the data folder, to save marked answers into")
     ui.add_argument("--no-browser", action="store_true", help="only print the page's address")

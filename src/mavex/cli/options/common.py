@@ -2,9 +2,8 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, _SubParsersAction
 from pathlib import Path
-from typing import TypeAlias
 
-Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
+type Commands = _SubParsersAction[ArgumentParser]
 
 
 def count(text: str) -> int:

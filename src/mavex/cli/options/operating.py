@@ -41,7 +41,7 @@ def _add_models(actions: Commands) -> None:
     add("show", "print a release's model card").add_argument(
         "version", nargs="?", default="champion", metavar="VERSION", help="or an alias; default champion"
     )
-    compare = add("compare", "print what differs between two releases, and the quality verdict", gated)
+    compare = add("compare", "print the items, documents, answers and settings that differ, and the verdict", gated)
     compare.add_argument("version", nargs="?", default="challenger", metavar="VERSION", help="default challenger")
     compare.add_argument("baseline", nargs="?", default="champion", metavar="BASELINE", help="default champion")
     promote = add("promote", "make a release the champion, if the gates allow", gated, explained)
@@ -58,6 +58,9 @@ def _add_models(actions: Commands) -> None:
     clean = add("clean", "remove old releases that no alias or server needs")
     clean.add_argument("--keep", type=count, default=5, metavar="N", help="also keep the newest N; default 5")
     clean.add_argument("--dry-run", action="store_true", help="only print what would go")
+    purge = add("purge", "remove a document from every release, index and cache; it asks first")
+    purge.add_argument("document", metavar="PATH", help="as answers cite it, such as 'catalogue/Kettle K2/prices.pdf'")
+    purge.add_argument("--yes", action="store_true", help="do not ask")
 
 
 def _add_pipeline(actions: Commands) -> None:
@@ -72,7 +75,10 @@ def _add_pipeline(actions: Commands) -> None:
         parser.add_argument("--no-gpu", dest="gpu", action="store_false", help="do not ask for a GPU to train on")
     for parser in (submit, schedule):
         parser.add_argument("--endpoint", required=True, metavar="URL", help="of Kubeflow Pipelines")
-        parser.add_argument("--namespace", default="mavex", metavar="NAME", help="default mavex")
+        parser.add_argument("--namespace", default="mavex", metavar="NAME", help="a Profile's; default mavex")
+        parser.add_argument(
+            "--standalone", action="store_true", help="it has no Profiles, and its own namespace is ready"
+        )
         parser.add_argument("--data", required=True, metavar="URL", help="the data folder, as s3://bucket/prefix")
         parser.add_argument("--limit", type=count, metavar="N", help="at most N questions of each split")
         parser.add_argument("--config", type=Path, metavar="FILE", help="YAML settings, on top of the preset")

@@ -21,6 +21,12 @@ def judge_catalogue(new: Listing, old: Listing | None, removal: float) -> Iterat
     if old:
         before, after = _sizes(old), _sizes(new)
         after["items"] = len({item.name for item in old.items} & {item.name for item in new.items})
+        # What is added must not hide what has gone. A document that was only moved has not gone.
+        by_path, contents = {one.path: one.passages for one in new.documents}, {one.digest for one in new.documents}
+        after["passages"] = sum(
+            one.passages if one.digest in contents else min(one.passages, by_path.get(one.path, 0))
+            for one in old.documents
+        )
         gone = [f"{size - after[name]:,} of {size:,} {name}" for name, size in before.items() if after[name] < size]
         large = any(after[name] < (1 - removal) * size for name, size in before.items())
         yield Check("removed", "inconclusive" if large else "pass", ", ".join(gone) or "nothing of the champion's")

@@ -24,11 +24,12 @@ RESAMPLES = 400
 
 @dataclass(frozen=True)
 class Scored:
-    """For each question: the score of a release's answer, its confidence, and the score of its generators' answer."""
+    """For each question: its answer's score, confidence and mark, and the score of the generators' own answer."""
 
     scores: Array
     confidences: Array
     generators: Array
+    confident: Array
 
 
 def cross_fit(
@@ -49,7 +50,7 @@ def cross_fit(
             place, confidences[row] = fitted.choose(signals[row])
             scores[row] = labels[row][place]
     baseline = [earned[found[BASELINE].argmax()] for found, earned in zip(signals, labels, strict=True)]
-    return Scored(scores, confidences, np.array(baseline))
+    return Scored(scores, confidences, np.array(baseline), confidences >= shipped.threshold)
 
 
 def judge(
@@ -69,6 +70,12 @@ def no_worse(name: str, differences: Array, margin: float) -> Check:
     mean, low, high = _interval(differences, ERROR_RATE)
     result: Result = "pass" if low >= -margin else "refuse" if high < 0 else "inconclusive"
     return Check(name, result, f"{mean:+.1f} points ({low:+.1f} to {high:+.1f}) on {len(differences)} questions")
+
+
+def no_loss(differences: Array, margin: float) -> Check:
+    """For too few questions to prove anything. It objects only if they were answered worse."""
+    check = no_worse("champion", differences, margin)
+    return check if differences.sum() < 0 else Check(check.name, "pass", check.detail)
 
 
 def _slices(questions: Sequence[Question], differences: Array, settings: QualitySettings) -> Check:

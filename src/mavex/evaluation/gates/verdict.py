@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -12,8 +12,8 @@ from mavex.storage.home import Home
 from mavex.storage.versioned import read_record
 
 FORMAT = 1
-Gate: TypeAlias = Literal["quality", "serving"]
-Result: TypeAlias = Literal["pass", "inconclusive", "refuse"]
+type Gate = Literal["quality", "serving"]
+type Result = Literal["pass", "inconclusive", "refuse"]
 GATES: tuple[Gate, ...] = ("quality", "serving")
 RESULTS: tuple[Result, ...] = ("pass", "inconclusive", "refuse")
 

@@ -12,7 +12,15 @@ from urllib.parse import quote
 import grpc
 from tritonclient.grpc.service_pb2 import ModelStreamInferResponse
 
-from mavex.api.errors import InvalidInputError, MavexError, TimedOutError
+from mavex.api.errors import (
+    ENDPOINT,
+    OVERLOADED,
+    RESTARTING,
+    InvalidInputError,
+    MavexError,
+    RestartingError,
+    TimedOutError,
+)
 from mavex.supervisor.front.admission import CHUNK_BYTES, Admission, Body
 from mavex.supervisor.front.http2 import Connection, Stream
 from mavex.supervisor.front.sizes import grpc_sizes
@@ -20,7 +28,20 @@ from mavex.supervisor.front.sizes import grpc_sizes
 INFER, STREAM_INFER = (f"/inference.GRPCInferenceService/Model{name}" for name in ("Infer", "StreamInfer"))
 PREFIX = struct.Struct(">?I")  # of each message: whether it is compressed, and its length
 HEADERS = {":status": "200", "content-type": "application/grpc", "grpc-accept-encoding": "identity,deflate,gzip"}
-CODES = {InvalidInputError: grpc.StatusCode.INVALID_ARGUMENT, TimedOutError: grpc.StatusCode.DEADLINE_EXCEEDED}
+CODES = {
+    InvalidInputError: grpc.StatusCode.INVALID_ARGUMENT,
+    TimedOutError: grpc.StatusCode.DEADLINE_EXCEEDED,
+    MavexError: grpc.StatusCode.INTERNAL,
+}
+# With these words, UNAVAILABLE is Triton's own reply. Any other means that it has gone.
+REFUSALS = f"timeout expired|restricted|not allowed|{ENDPOINT}"
+# To Triton. It has its own pool, or it would share the pauses of other channels to a Triton that is restarting.
+CHANNEL = {
+    "grpc.max_receive_message_length": -1,
+    "grpc.use_local_subchannel_pool": 1,
+    "grpc.initial_reconnect_backoff_ms": 100,
+    "grpc.max_reconnect_backoff_ms": 100,
+}
 
 
 @asynccontextmanager
@@ -28,12 +49,21 @@ async def grpc_port(
     admission: Admission, address: tuple[str, int], tls: SSLContext | None, triton_url: str
 ) -> AsyncIterator[None]:
     opened: set[Connection] = set()
-    with grpc.insecure_channel(triton_url, [("grpc.max_receive_message_length", -1)]) as triton:
+    with grpc.insecure_channel(triton_url, [*CHANNEL.items()]) as triton:
         connect = partial(Connection, lambda stream: _Call(stream, admission, triton).answer(), opened)
         server = await asyncio.get_running_loop().create_server(connect, *address, ssl=tls, backlog=1024)
+
+        async def send_callers_away() -> None:
+            await admission.stopping.wait()
+            server.close()
+            for connection in opened:
+                connection.retire()
+
+        draining = asyncio.create_task(send_callers_away())
         try:
             yield
         finally:
+            draining.cancel()
             server.close()
             await asyncio.gather(*(connection.close() for connection in opened))
 
@@ -63,6 +93,8 @@ class _Call:
         except _TritonError as error:
             code, message = error.args
         status = {"grpc-status": str(code.value[0]), "grpc-message": quote(message[:1000], safe=" ,:;'")}
+        if re.search(f"{OVERLOADED}|{REFUSALS}", message):
+            status["grpc-retry-pushback-ms"] = "-1"  # trying again at once would add to the load
         self._stream.send_headers(status if self._replied else HEADERS | status, end=True)
 
     async def _answer_each(self) -> None:
@@ -91,9 +123,19 @@ class _Call:
 
     async def _pass_on(self, body: Body) -> None:
         ended = await self._admission.pass_on(body, self._ask_triton)
-        if ended.code() != grpc.StatusCode.OK:  # raising the call itself would keep the photo in a reference cycle
-            raise _TritonError(ended.code(), ended.details() or "")
-        await self._reply(ended.result())
+        code, message = ended.code(), ended.details() or ""
+        # Raising the call itself would keep the photo in a reference cycle.
+        if code in (grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN):
+            raise self._admission.failure(message)
+        if code == grpc.StatusCode.UNAVAILABLE and not re.search(REFUSALS, message):
+            raise RestartingError(RESTARTING)
+        if code != grpc.StatusCode.OK:
+            raise _TritonError(code, message)
+        reply = ended.result()
+        said = ModelStreamInferResponse.FromString(reply).error_message if self._method == STREAM_INFER else ""
+        if "Failed to process" in said:  # a stream's errors have no code, and this is how Triton words a member's crash
+            raise self._admission.failure(said)
+        await self._reply(reply)
 
     async def _ask_triton(self, content: bytes, headers: dict[str, str]) -> grpc.Future:
         """Not with grpc.aio, which serves one loop a process, and a caller here may have an `AsyncClient`."""

@@ -4,6 +4,7 @@ gRPC's own servers hand over whole messages. They refuse a long one as RESOURCE_
 """
 
 import asyncio
+import random
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
 from functools import partial
@@ -14,13 +15,22 @@ from h2.config import H2Configuration
 from h2.connection import H2Connection
 from h2.exceptions import ProtocolError, StreamClosedError
 from h2.settings import SettingCodes
+from hyperframe.frame import Frame, GoAwayFrame
 
 # What a caller may send ahead of its handler. The connection's window is kept open, so that no stream stalls another.
 STREAM_WINDOW, CONNECTION_WINDOW, FRAME_BYTES = 2**20, 2**28, 2**17
+# A caller looks for new replicas only when it connects, so each is asked to connect anew after about this long.
+MAX_AGE_SECONDS = 60
+
+
+class _H2(H2Connection):
+    def _receive_goaway_frame(self, frame: GoAwayFrame) -> tuple[list[Frame], list[events.Event]]:
+        """Without an error, it only says that no new calls will come. h2 would end those in flight."""
+        return super()._receive_goaway_frame(frame) if frame.error_code else ([], [])
 
 
 class Stream:
-    def __init__(self, connection: "Connection", number: int, headers: dict[str, str]) -> None:
+    def __init__(self, connection: Connection, number: int, headers: dict[str, str]) -> None:
         self.headers, self.body = headers, asyncio.StreamReader()
         self._connection, self._h2, self._number, self._taken = connection, connection.h2, number, 0
 
@@ -55,8 +65,8 @@ class Stream:
 class Connection(asyncio.Protocol):
     """Runs `handle` on each stream, and cancels it if the caller goes."""
 
-    def __init__(self, handle: Callable[[Stream], Coroutine[None, None, None]], opened: set["Connection"]) -> None:
-        self.h2 = H2Connection(H2Configuration(client_side=False, header_encoding="latin-1"))
+    def __init__(self, handle: Callable[[Stream], Coroutine[None, None, None]], opened: set[Connection]) -> None:
+        self.h2 = _H2(H2Configuration(client_side=False, header_encoding="latin-1"))
         self.heard, self.lost = asyncio.Event(), asyncio.Event()
         self._handle, self._opened, self._leaving = handle, opened, False
         self._streams: dict[int, tuple[Stream, asyncio.Task[None]]] = {}
@@ -70,6 +80,13 @@ class Connection(asyncio.Protocol):
         )
         self.h2.max_inbound_frame_size = FRAME_BYTES  # long frames may come in one read with the caller's agreement
         self.flush()
+        self._ageing = asyncio.get_running_loop().call_later(MAX_AGE_SECONDS * random.uniform(0.9, 1.1), self.retire)
+
+    def retire(self) -> None:
+        """Asks the caller to take new calls elsewhere. Those in flight go on, and so do any that are on their way."""
+        self.flush()
+        if not self._transport.is_closing():  # past h2, which would send nothing after it
+            self._transport.write(GoAwayFrame(last_stream_id=2**31 - 1).serialize())
 
     def data_received(self, data: bytes) -> None:
         if self._leaving:
@@ -80,7 +97,7 @@ class Connection(asyncio.Protocol):
             if (window := self.h2.inbound_flow_control_window) < CONNECTION_WINDOW // 2:
                 self.h2.increment_flow_control_window(CONNECTION_WINDOW - window)
             self.flush()
-        except (ProtocolError, ConnectionError):
+        except ProtocolError, ConnectionError:
             self._leave()
             self._transport.close()
         self.heard.set()
@@ -88,6 +105,7 @@ class Connection(asyncio.Protocol):
 
     def connection_lost(self, _: Exception | None) -> None:
         self._leave()
+        self._ageing.cancel()
         self._opened.discard(self)
         self.lost.set()
 
@@ -134,9 +152,11 @@ class Connection(asyncio.Protocol):
             case events.ConnectionTerminated():
                 raise ConnectionError
 
-    def _finish(self, number: int, _: asyncio.Task[None]) -> None:
+    def _finish(self, number: int, task: asyncio.Task[None]) -> None:
         del self._streams[number]
         if not self._leaving:
             with suppress(StreamClosedError):
                 self.h2.reset_stream(number)  # which stops an upload that was refused
             self.flush()
+        with suppress(asyncio.CancelledError):
+            task.result()  # until this is asked, a cancelled task keeps its request in a reference cycle

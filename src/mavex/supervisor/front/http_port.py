@@ -11,13 +11,17 @@ import aiohttp
 from aiohttp import web
 
 from mavex.api.address import HOST
-from mavex.api.errors import InvalidInputError, MavexError, TimedOutError
+from mavex.api.errors import RESTARTING, InvalidInputError, MavexError, RestartingError, TimedOutError
 from mavex.supervisor.front.admission import CHUNK_BYTES, Admission, Body
 from mavex.supervisor.front.sizes import http_sizes
 
 # The JSON's length, where tensors follow it as binary data.
 JSON_BYTES = "Inference-Header-Content-Length"
-CODES: dict[type, int] = {InvalidInputError: HTTPStatus.BAD_REQUEST, TimedOutError: HTTPStatus.REQUEST_TIMEOUT}
+CODES: dict[type, int] = {
+    InvalidInputError: HTTPStatus.BAD_REQUEST,
+    TimedOutError: HTTPStatus.REQUEST_TIMEOUT,
+    MavexError: HTTPStatus.INTERNAL_SERVER_ERROR,
+}
 
 
 @asynccontextmanager
@@ -41,9 +45,11 @@ async def _answer(admission: Admission, triton: aiohttp.ClientSession, request: 
         url, headers = f"http://triton{request.rel_url}", _passed(request.headers) | headers
         try:
             async with triton.request(request.method, url, data=BytesIO(content), headers=headers) as reply:
+                if reply.status == HTTPStatus.INTERNAL_SERVER_ERROR:
+                    return _failure(admission.failure(await reply.text()))
                 return web.Response(status=reply.status, body=await reply.read(), headers=_passed(reply.headers))
-        except aiohttp.ClientError as error:
-            return _failure(error)
+        except aiohttp.ClientError:
+            return _failure(RestartingError(RESTARTING))
 
     try:
         return await admission.pass_on(_body(request), ask_triton)

@@ -1,6 +1,6 @@
 """Runs the front's two ports on a thread of their own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,8 +26,8 @@ class Front:
 
 
 @contextmanager
-def running_front(folder: Path, exposure: Exposure, grpc: int, http: int) -> Iterator[Front]:
-    admission, triton = Admission(folder), f"unix:{folder / GRPC_SOCKET}"
+def running_front(folder: Path, exposure: Exposure, grpc: int, http: int, is_up: Callable[[], bool]) -> Iterator[Front]:
+    admission, triton = Admission(folder, is_up), f"unix:{folder / GRPC_SOCKET}"
     with (
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(grpc_port(admission, (exposure.host, grpc), exposure.tls(), triton)),
