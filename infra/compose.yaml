@@ -12,6 +12,11 @@ x-mavex: &mavex
   AWS_SECRET_ACCESS_KEY: ${AWS_SECRET_ACCESS_KEY:?}
   AWS_EC2_METADATA_DISABLED: "true"
 
+x-login: &login
+  <<: *mavex
+  MLFLOW_TRACKING_USERNAME: admin
+  MLFLOW_TRACKING_PASSWORD: ${MLFLOW_TRACKING_PASSWORD:?}
+
 x-service: &service
   restart: unless-stopped
   security_opt: [no-new-privileges:true]
@@ -28,8 +33,8 @@ services:
 
   bucket:
     image: mavex-python:0.1.0
-    build: {context: .., dockerfile: infra/docker/components.Dockerfile}
-    command: [python, -c, "from mavex.s3 import connect; s3 = connect(); s3.bucket_exists('mavex') or s3.make_bucket('mavex')"]
+    build: {context: .., dockerfile: infra/docker/components.Dockerfile, args: {TORCH_INDEX: "${TORCH_INDEX:?}"}}
+    command: [python, -c, "from mavex.storage.s3 import connect; s3 = connect(); s3.bucket_exists('mavex') or s3.make_bucket('mavex')"]
     environment: *mavex
     depends_on: [s3]
     restart: on-failure
@@ -58,6 +63,7 @@ services:
     command:
       - mlflow
       - server
+      - --app-name=basic-auth
       - --host=0.0.0.0
       - --workers=2
       - --backend-store-uri=postgresql+psycopg2://mlflow@postgres/mlflow
@@ -66,6 +72,8 @@ services:
     environment:
       <<: *mavex
       PGPASSWORD: ${POSTGRES_PASSWORD:?}
+      MLFLOW_AUTH_ADMIN_PASSWORD: ${MLFLOW_TRACKING_PASSWORD:?}
+      MLFLOW_FLASK_SERVER_SECRET_KEY: ${MLFLOW_FLASK_SERVER_SECRET_KEY:?}
       MLFLOW_SERVER_ENABLE_JOB_EXECUTION: "false"
     ports: ["127.0.0.1:5000:5000"]
     depends_on:
@@ -76,7 +84,7 @@ services:
     <<: *service
     image: mavex-python:0.1.0
     command: [mavex, models, reconcile, --every=10]
-    environment: *mavex
+    environment: *login
     depends_on: [mlflow]
 
   # Restarts until there is a champion.
@@ -99,7 +107,7 @@ services:
     image: mavex-python:0.1.0
     profiles: [command]
     entrypoint: [mavex]
-    environment: *mavex
+    environment: *login
     shm_size: 1gb
     volumes: [mavex:/scratch]
     depends_on: [mlflow, redis]

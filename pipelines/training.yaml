@@ -1538,6 +1538,8 @@ deploymentSpec:
         env:
         - name: MAVEX_TASK_HOMES
           value: /scratch
+        - name: MAVEX_NEEDS_GPU
+          value: '1'
         image: mavex-python:0.1.0
         resources:
           accelerator:
@@ -1609,9 +1611,10 @@ deploymentSpec:
           \ all.\"\"\"\n    from pathlib import Path\n\n    from mavex.components.task\
           \ import save, task\n    from mavex.data.location import data_folder\n \
           \   from mavex.training.photos import share_photos\n    from mavex.training.survey\
-          \ import Survey\n\n    with task() as home:\n        site, survey = Path(docs.path),\
-          \ Survey(data_folder(home, data))\n        docs.uri += \"/index.html\"\n\
-          \        save(questions, kept := survey.questions(site, limit or None))\n\
+          \ import Survey, keeping_data_docs\n\n    with task() as home:\n       \
+          \ site, survey = Path(docs.path), Survey(data_folder(home, data))\n    \
+          \    docs.uri += \"/index.html\"\n        with keeping_data_docs(home, site):\n\
+          \            save(questions, kept := survey.questions(site, limit or None))\n\
           \        save(parts, survey.parts)\n        share_photos(home, kept)\n\n"
         env:
         - name: MAVEX_TASK_HOMES
@@ -1763,11 +1766,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -1778,15 +1789,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -1808,11 +1834,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -1823,15 +1857,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -1853,11 +1902,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -1868,15 +1925,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -1898,11 +1970,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -1913,15 +1993,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -1943,11 +2038,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -1958,15 +2061,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -1988,11 +2106,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -2003,15 +2129,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -2033,11 +2174,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -2048,15 +2197,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -2078,11 +2242,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -2093,15 +2265,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -2123,11 +2310,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -2138,15 +2333,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -2168,11 +2378,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -2183,15 +2401,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -2213,11 +2446,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -2228,15 +2469,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -2258,11 +2514,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -2273,15 +2537,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -2303,11 +2582,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -2318,15 +2605,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -2348,11 +2650,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -2363,15 +2673,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -2393,11 +2718,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -2408,15 +2741,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -2438,11 +2786,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -2453,15 +2809,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -2483,11 +2854,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -2498,15 +2877,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -2528,11 +2922,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -2543,15 +2945,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -2560,6 +2977,10 @@ platforms:
             runAsGroup: '10001'
             runAsNonRoot: true
             runAsUser: '10001'
+          tolerations:
+          - effect: NoSchedule
+            key: nvidia.com/gpu
+            operator: Exists
         exec-tune-generator:
           configMapAsEnv:
           - configMapName: mavex
@@ -2573,11 +2994,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -2588,15 +3017,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:
@@ -2618,11 +3062,19 @@ platforms:
               envVar: MAVEX_MLFLOW
             - configMapKey: MAVEX_REDIS
               envVar: MAVEX_REDIS
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
             - configMapKey: AWS_REGION
-              envVar: AWS_REGION
+              envVar: MAVEX_AWS_REGION
+            - configMapKey: MLFLOW_TRACKING_USERNAME
+              envVar: MLFLOW_TRACKING_USERNAME
             optional: false
+          - configMapName: mavex
+            configMapNameParameter:
+              runtimeValue:
+                constant: mavex
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: MAVEX_AWS_ENDPOINT_URL
+            optional: true
           emptyDirMounts:
           - mountPath: /scratch
             volumeName: scratch
@@ -2633,15 +3085,30 @@ platforms:
           podMetadata:
             labels:
               mavex/role: task
+              sidecar.istio.io/inject: 'false'
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
             - envVar: MAVEX_REDIS_PASSWORD
               secretKey: MAVEX_REDIS_PASSWORD
+            - envVar: MLFLOW_TRACKING_PASSWORD
+              secretKey: MLFLOW_TRACKING_PASSWORD
             optional: false
+            secretName: mavex
+            secretNameParameter:
+              runtimeValue:
+                constant: mavex
+          - keyToEnv:
+            - envVar: MAVEX_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: MAVEX_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            - envVar: MAVEX_AWS_SESSION_TOKEN
+              secretKey: AWS_SESSION_TOKEN
+            - envVar: MAVEX_READER_KEY
+              secretKey: MAVEX_READER_KEY
+            - envVar: MAVEX_GENERATOR_KEY
+              secretKey: MAVEX_GENERATOR_KEY
+            optional: true
             secretName: mavex
             secretNameParameter:
               runtimeValue:

@@ -1,6 +1,7 @@
 # The server. It starts from the components' image, so that it serves with exactly what the serving gate tried.
 #   docker build -f infra/docker/triton.Dockerfile -t mavex-triton:0.1.0 .
-FROM mavex-python:0.1.0
+ARG BASE=mavex-python:0.1.0
+FROM ${BASE}
 
 USER 10001:10001
 # gRPC, and metrics with the readiness check. Run it with at least 1 GB of shared memory.

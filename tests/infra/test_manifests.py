@@ -1,5 +1,6 @@
 """A real Kubernetes API server, and Compose's own parser, judge `infra/`. No container runs."""
 
+import importlib
 import json
 import os
 import re
@@ -11,10 +12,11 @@ from pathlib import Path
 
 import pytest
 import yaml
+from check_pins import unpinned
 
 from loopback.ports import free_ports
-from loopback.programs import install_programs
 from mavex.core.child_process import child_process
+from mavex.core.conda import install_programs
 from mavex.pipelines.cluster import SETTING_KEYS
 from mavex.storage.home import Home
 
@@ -113,6 +115,33 @@ def test_the_manifests_hold_no_secret_and_fit_the_pipeline_triton_and_mlflow(kub
     assert {"name": "shm", "emptyDir": {"medium": "Memory", "sizeLimit": "1Gi"}} in made["triton"]["spec"]["volumes"]
 
 
+def test_a_standalone_kubeflow_gets_the_same_settings_and_every_pod_goes_without_a_sidecar(kubectl):
+    kubectl("create", "namespace", "kubeflow")
+    standalone = objects(kubectl, "standalone")
+    assert dry_run(kubectl, standalone).returncode == 0
+    settings, base = (
+        [one["data"] for one in found if "data" in one] for found in (standalone, objects(kubectl, "base"))
+    )
+    assert settings == base
+    templates = filter(None, (one.get("spec", {}).get("template") for one in objects(kubectl, "gpu")))
+    assert {one["metadata"]["labels"]["sidecar.istio.io/inject"] for one in templates} == {"false"}
+
+
+def test_mlflow_has_a_login_and_the_python_that_the_files_run_can_be_imported():
+    for path in (INFRA / "compose.yaml", INFRA / "kubernetes" / "base" / "mlflow.yaml"):
+        assert "--app-name=basic-auth" in path.read_text()
+    text = "".join(path.read_text() for path in INFRA.rglob("*") if path.is_file())
+    imports = re.findall(r"from (mavex[\w.]+) import (\w+)", text)
+    assert imports and all(hasattr(importlib.import_module(module), name) for module, name in imports)
+
+
+def test_all_that_is_tested_is_pinned_for_the_images(tmp_path):
+    pins = INFRA.parent / "constraints.txt"
+    assert unpinned([pins]) == []
+    (without := tmp_path / "pins.txt").write_text(re.sub(r"(?m)^numpy==.*", "", pins.read_text()))
+    assert unpinned([without]) == [f"numpy=={version('numpy')}"]
+
+
 def test_compose_accepts_its_file_only_with_every_secret_and_publishes_on_loopback(programs):
     def config(names):
         command = [programs / "docker-compose", "-f", INFRA / "compose.yaml", "--env-file", os.devnull, "config"]
@@ -126,7 +155,7 @@ def test_compose_accepts_its_file_only_with_every_secret_and_publishes_on_loopba
 
 def test_images_are_pinned_and_the_projects_own_are_current_and_not_root():
     text = "".join(path.read_text() for path in INFRA.rglob("*") if path.is_file())
-    images = set(re.findall(r"(?:image:|FROM) (\S+)", text))
+    images = set(re.findall(r"(?:image: |FROM |BASE=)(?!base |\$)(\S+)", text))
     assert all(re.search(r":\d+\.\d+", image) for image in images)
-    assert {image.partition(":")[2] for image in images if "mavex" in image} == {version("mavex")}
-    assert all("USER 10001:10001" in path.read_text() for path in INFRA.glob("docker/*"))
+    assert {image.partition(":")[2].removesuffix("-gpu") for image in images if "mavex" in image} == {version("mavex")}
+    assert all("USER 10001:10001" in path.read_text() for path in INFRA.glob("docker/*.Dockerfile"))

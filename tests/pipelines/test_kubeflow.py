@@ -2,6 +2,8 @@
 
 import json
 import re
+import ssl
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -13,6 +15,7 @@ from kfp.pipeline_spec.pipeline_spec_pb2 import PipelineSpec, PlatformSpec
 from loopback.ports import free_ports
 from mavex.api.errors import MavexError
 from mavex.cli.main import main
+from mavex.models.engine import choose_device
 from mavex.pipelines.cron import to_kubeflow
 
 # Each collection's model, and the names of its id and of its list.
@@ -38,11 +41,20 @@ def check_pipeline(body):
 
 
 @pytest.fixture
-def kubeflow(monkeypatch, capsys, tmp_path):
+def health():
+    return {"multi_user": True}
+
+
+@pytest.fixture
+def kubeflow(monkeypatch, capsys, tmp_path, health, request):
     held = {name: {} for name in COLLECTIONS}
 
     class Handler(BaseHTTPRequestHandler):
         def answer(self):
+            if self.path.endswith("/healthz"):
+                self.send_response(200)
+                self.end_headers()
+                return self.wfile.write(json.dumps(health).encode())
             name, key = re.match(r"/apis/v2beta1/(\w+)/?([\w-]*)", self.path).groups()
             model, id_field, list_field = COLLECTIONS[name]
             status, reply = 200, {}
@@ -61,7 +73,7 @@ def kubeflow(monkeypatch, capsys, tmp_path):
                 reply = {list_field: list(held[name].values())}
             self.send_response(status)
             self.end_headers()
-            self.wfile.write(json.dumps(reply).encode())
+            return self.wfile.write(json.dumps(reply).encode())
 
         do_GET = do_POST = do_DELETE = answer
 
@@ -69,7 +81,7 @@ def kubeflow(monkeypatch, capsys, tmp_path):
             pass
 
     def command(action, *arguments, expect=0):
-        given = ["--endpoint", f"http://127.0.0.1:{server.server_port}", "--image=own:1", "--data=s3://data/shop"]
+        given = ["--endpoint", f"{scheme}://127.0.0.1:{server.server_port}", "--image=own:1", "--data=s3://data/shop"]
         assert main(["pipeline", action, *given, "--json", *map(str, arguments)]) == expect
         out, err = capsys.readouterr()
         return err if expect else json.loads(out)
@@ -78,6 +90,12 @@ def kubeflow(monkeypatch, capsys, tmp_path):
     monkeypatch.setattr("kfp.Client._LOCAL_KFP_CONTEXT", str(tmp_path / "context.json"))
     monkeypatch.setattr("signal.signal", lambda *_: None)
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        if (scheme := getattr(request, "param", "http")) == "https":
+            options = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=kubeflow"
+            options += " -addext subjectAltName=IP:127.0.0.1 -out ca.crt -keyout key"
+            subprocess.run(["openssl", *options.split()], cwd=tmp_path, check=True, capture_output=True)
+            (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(tmp_path / "ca.crt", tmp_path / "key")
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield command, held
         server.shutdown()
@@ -103,6 +121,42 @@ def test_a_schedule_runs_one_at_a_time_without_catching_up_and_replaces_its_name
     schedule = held["recurringruns"][created]
     assert schedule["trigger"] == {"cron_schedule": {"cron": "0 0 2 * * *"}}
     assert (schedule["no_catchup"], int(schedule["max_concurrency"]), schedule["mode"]) == (True, 1, "ENABLE")
+
+
+def test_the_training_task_must_use_its_gpu_and_the_launcher_sees_none_of_our_aws_variables(kubeflow):
+    command, held = kubeflow
+    spec = held["runs"][command("submit")["run"]]["pipeline_spec"]
+    container = spec["pipeline_spec"]["deploymentSpec"]["executors"]["exec-train-validator"]["container"]
+    pod = spec["platform_spec"]["platforms"]["kubernetes"]["deploymentSpec"]["executors"]["exec-train-validator"]
+    assert {"name": "MAVEX_NEEDS_GPU", "value": "1"} in container["env"]
+    assert pod["tolerations"] == [{"key": "nvidia.com/gpu", "operator": "Exists", "effect": "NoSchedule"}]
+    assert pod["podMetadata"]["labels"]["sidecar.istio.io/inject"] == "false"
+    variables = set(re.findall(r'"envVar": "(\w+)"', json.dumps(pod)))
+    assert "MAVEX_AWS_SESSION_TOKEN" in variables
+    assert not [name for name in variables if name.startswith("AWS_")]
+
+
+def test_a_task_that_needs_a_gpu_and_has_none_fails(monkeypatch):
+    if choose_device() == "cuda":
+        pytest.skip("this machine has a GPU")
+    monkeypatch.setenv("MAVEX_NEEDS_GPU", "1")
+    with pytest.raises(MavexError, match="torch cannot use a GPU"):
+        choose_device()
+
+
+def test_a_standalone_kubeflow_gets_a_run_only_once_its_namespace_is_said_to_be_ready(kubeflow, health):
+    command, held = kubeflow
+    health.clear()
+    assert "is standalone" in command("submit", expect=1)
+    assert [command("submit", "--standalone")["run"]] == list(held["runs"])
+
+
+@pytest.mark.parametrize("kubeflow", ["https"], indirect=True)
+def test_a_private_authority_can_be_named(kubeflow, monkeypatch, tmp_path):
+    command, held = kubeflow
+    assert "CERTIFICATE_VERIFY_FAILED" in command("submit", expect=1)
+    monkeypatch.setenv("MAVEX_KUBEFLOW_CA", str(tmp_path / "ca.crt"))
+    assert [command("submit")["run"]] == list(held["runs"])
 
 
 def test_failures_get_one_line(kubeflow, monkeypatch):

@@ -21,7 +21,7 @@ configMapGenerator:
       - MAVEX_REDIS=redis://redis.mavex:6379/0
       - AWS_ENDPOINT_URL=http://s3.mavex:8333
       - AWS_REGION=us-east-1
-      - AWS_EC2_METADATA_DISABLED=true
+      - MLFLOW_TRACKING_USERNAME=admin
 patches:
   - path: restricted.yaml
     target:

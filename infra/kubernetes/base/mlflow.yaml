@@ -23,6 +23,7 @@ spec:
           command:
             - mlflow
             - server
+            - --app-name=basic-auth
             - --host=0.0.0.0
             - --workers=2
             - --backend-store-uri=postgresql+psycopg2://mlflow@postgres/mlflow
@@ -32,6 +33,10 @@ spec:
           envFrom: [{configMapRef: {name: mavex}}, {secretRef: {name: mavex}}]
           env:
             - {name: MLFLOW_SERVER_ENABLE_JOB_EXECUTION, value: "false"}
+            - name: MLFLOW_AUTH_ADMIN_PASSWORD
+              valueFrom: {secretKeyRef: {name: mavex, key: MLFLOW_TRACKING_PASSWORD}}
+            - name: MLFLOW_FLASK_SERVER_SECRET_KEY
+              valueFrom: {secretKeyRef: {name: mavex-postgres, key: mlflow-session-key}}
             - name: PGPASSWORD
               valueFrom: {secretKeyRef: {name: mavex-postgres, key: password}}
           readinessProbe:

@@ -1,4 +1,4 @@
-# Each service takes only the callers that it needs. MLflow has no login, so this is what guards it.
+# Each service takes only the callers that it needs.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

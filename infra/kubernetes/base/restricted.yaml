@@ -20,3 +20,7 @@
 - op: add
   path: /spec/template/spec/enableServiceLinks
   value: false
+# A Kubeflow Profile turns Istio's sidecars on. They would break the restricted level, and refuse our own callers.
+- op: add
+  path: /spec/template/metadata/labels/sidecar.istio.io~1inject
+  value: "false"

@@ -56,5 +56,5 @@ spec:
       containers:
         - name: bucket
           image: mavex-python:0.1.0
-          command: [python, -c, "from mavex.s3 import connect; s3 = connect(); s3.bucket_exists('mavex') or s3.make_bucket('mavex')"]
+          command: [python, -c, "from mavex.storage.s3 import connect; s3 = connect(); s3.bucket_exists('mavex') or s3.make_bucket('mavex')"]
           envFrom: [{configMapRef: {name: mavex}}, {secretRef: {name: mavex}}]

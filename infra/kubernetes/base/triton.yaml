@@ -3,7 +3,7 @@ kind: Service
 metadata:
   name: triton
 spec:
-  # gRPC keeps one connection, so callers spread their calls only if they see each replica's address.
+  # A client spreads its calls over the addresses that this name has.
   clusterIP: None
   selector: {app: triton}
   ports: [{name: grpc, port: 8001}, {name: metrics, port: 8002}]
@@ -28,6 +28,7 @@ spec:
           image: mavex-triton:0.1.0
           ports: [{name: grpc, containerPort: 8001}, {name: metrics, containerPort: 8002}]
           envFrom: [{configMapRef: {name: mavex}}, {secretRef: {name: mavex}}]
+          env: [{name: MLFLOW_TRACKING_PASSWORD, value: ""}] # a server never asks the registry
           # The port opens once the models have come from the store, and have answered a real question.
           startupProbe:
             httpGet: {path: /ready, port: metrics}
@@ -40,7 +41,7 @@ spec:
           livenessProbe:
             httpGet: {path: /ready, port: metrics}
             timeoutSeconds: 6
-            failureThreshold: 6
+            failureThreshold: 9 # longer than it takes to restart its own processes
           lifecycle:
             # Time for callers to learn that it is going, and for its queue to empty.
             preStop:

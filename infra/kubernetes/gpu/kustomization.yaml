@@ -14,6 +14,7 @@ patches:
             tolerations: [{key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}]
             containers:
               - name: triton
-                env: [{name: NVIDIA_DRIVER_CAPABILITIES, value: "compute,utility"}]
+                image: mavex-triton:0.1.0-gpu
+                env: [{name: MAVEX_NEEDS_GPU, value: "1"}]
                 resources:
                   limits: {nvidia.com/gpu: 1}
