@@ -1,56 +1,115 @@
-// The server renders and escapes the answer. This file only carries the photo there, and the answer back.
-const find = (selector) => document.querySelector(selector);
-const [form, chooser, picture] = ["form", "#photo", "#frame img"].map(find);
+// The server renders and escapes all text. This file only carries the photo there, and the answer back.
+const find = (selector, within = document) => within.querySelector(selector);
+const [form, chooser, picture, answers, send] = ["#ask", "#photo", "#frame img", "#answers", "#send"].map((one) => find(one));
 const latest = {};
 let photo;
+let item = "";
 
 function show({ error = "", waiting = false } = {}) {
-  find("#error").textContent = error.charAt(0).toUpperCase() + error.slice(1);
+  find("#error").textContent = error;
   find("#error").hidden = !error;
   find("#waiting").hidden = !waiting;
-  find("#result").replaceChildren();
-  find("#boxes").replaceChildren();
+  send.textContent = waiting ? "Asking…" : "Ask";
+  send.setAttribute("aria-busy", waiting);
+  if (error || waiting) find(error ? "#error" : "#waiting").scrollIntoView({ block: "nearest" });
 }
 
-// A new request ends the last one, so that an answer is never shown beside another photo.
-async function post(path, body, read) {
-  latest[path]?.abort();
+function keep(name) {
+  item = name;
+  find("#kept").hidden = !name;
+  find("#kept b").textContent = name;
+}
+
+// A new request ends the last of its kind, so that an answer is never shown beside another photo.
+async function post(path, fields, read = (response) => response.text(), fail = (error) => show({ error })) {
+  if (path !== "/label") latest[path]?.abort();
   const { signal } = (latest[path] = new AbortController());
-  if (photo) body.set("photo", photo);
+  const body = new FormData();
+  for (const [name, value] of Object.entries(fields)) if (value !== undefined) body.set(name, value);
   try {
     const response = await fetch(path, { method: "POST", body, signal });
     if (response.ok) return await read(response);
-    show({ error: await response.text() });
+    fail(await response.text());
   } catch {
-    if (!signal.aborted) show({ error: "The page has lost its server; start `mavex ui` again." });
+    if (!signal.aborted) fail("This page has lost its own server. Start it again, and then ask again.");
   }
 }
 
 async function choose(file) {
   if (!file) return;
-  Object.values(latest).forEach((request) => request.abort());
-  const limit = Number(chooser.dataset.limit);
-  photo = file.size > limit ? undefined : file;
-  show(photo ? {} : { error: `The photo is too large; the limit is ${limit.toLocaleString("en")} bytes.` });
+  for (const path of ["/preview", "/answer", "/items"]) latest[path]?.abort();
+  photo = file.size > Number(chooser.dataset.limit) ? undefined : file;
+  chooser.value = ""; // or choosing the same file again would be no change
+  form.candidates.value = "";
+  keep("");
+  answers.replaceChildren();
+  draw([]);
   find("#frame").hidden = true;
   find("#hint").hidden = false;
-  const preview = photo && (await post("/preview", new FormData(), (response) => response.blob()));
+  show(photo ? {} : { error: chooser.dataset.tooLarge });
+  const preview = photo && (await post("/preview", { photo }, (response) => response.blob()));
   if (!preview) return;
   URL.revokeObjectURL(picture.src);
   picture.src = URL.createObjectURL(preview);
   find("#frame").hidden = false;
   find("#hint").hidden = true;
-  form.question.focus();
+  form.question.focus({ preventScroll: true });
 }
 
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
+function draw(legend) {
+  const boxes = [...legend].map((entry) => {
+    const box = document.createElement("span");
+    const [left, top, width, height] = entry.dataset.box.split(",").map((value) => `${value}%`);
+    Object.assign(box.style, { left, top, width, height });
+    box.append(find("i", entry).cloneNode(true));
+    return box;
+  });
+  find("#boxes").replaceChildren(...boxes);
+}
+
+// Each answer stands under its own question, the newest first. One that was about another item is replaced.
+async function ask(question, replaced) {
   show({ waiting: true });
-  const answer = await post("/answer", new FormData(form), (response) => response.text());
+  const candidates = find("#given").open ? form.candidates.value : "";
+  const answer = await post("/answer", { photo, question, item, candidates });
   if (!answer) return;
   show();
-  find("#result").innerHTML = answer;
-  find("#boxes").replaceChildren(...find("#result > svg").children);
+  replaced?.remove();
+  for (const legend of answers.querySelectorAll(".legend")) legend.remove();
+  answers.insertAdjacentHTML("afterbegin", answer);
+  const card = answers.firstElementChild;
+  keep(card.dataset.item);
+  draw(card.querySelectorAll("[data-box]"));
+  const { bottom } = find("blockquote, h2 + p", card).getBoundingClientRect();
+  if (bottom > innerHeight * 0.6 || card.getBoundingClientRect().top < 0) card.scrollIntoView();
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  ask(form.question.value);
+});
+find("#kept button").addEventListener("click", () => keep(""));
+answers.addEventListener("click", ({ target }) => {
+  const card = target.closest("article");
+  if (target.closest(".pick")) {
+    keep(target.closest(".pick").dataset.item);
+    ask(card.dataset.question, card);
+  } else if (target.matches(".wrong")) {
+    find(".correction", card).hidden = false;
+    find(".correction input", card).focus();
+  }
+});
+answers.addEventListener("input", async ({ target }) => {
+  const found = target.type === "search" && (await post("/items", { text: target.value }));
+  if (found) find(".picks", target.parentElement).innerHTML = found;
+});
+answers.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  const card = event.target.closest("article");
+  const tell = (words) => (find(".saved", card).textContent = words);
+  const said = Object.fromEntries(new FormData(event.target, event.submitter));
+  const saved = await post("/label", { ...card.dataset, ...said, photo }, undefined, tell);
+  if (saved) tell(saved);
 });
 chooser.addEventListener("change", () => choose(chooser.files[0]));
 document.addEventListener("paste", (event) => choose(event.clipboardData.files[0]));
