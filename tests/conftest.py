@@ -1,5 +1,6 @@
 """Tests use the real pretrained models. They share MAVEX_HOME's downloads and converted networks, and nothing else."""
 
+import os
 import shutil
 import uuid
 from contextlib import suppress
@@ -15,7 +16,21 @@ from mavex.models.settings import InferenceSettings
 from mavex.storage.home import Home
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
-SLOW_FIXTURES = {"new_home", "services", "real_data", "kubeflow", "repository", "browser", "programs"}
+# The AWS chain must never ask a real metadata address, nor find the developer's own keys.
+for _name in [name for name in os.environ if name.startswith(("AWS_", "MAVEX_AWS_"))]:
+    del os.environ[_name]
+os.environ.update(AWS_EC2_METADATA_DISABLED="true", AWS_CONFIG_FILE=os.devnull, AWS_SHARED_CREDENTIALS_FILE=os.devnull)
+SLOW_FIXTURES = {
+    "new_home",
+    "services",
+    "real_data",
+    "kubeflow",
+    "repository",
+    "browser",
+    "programs",
+    "llama",
+    "vision_server",
+}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -23,6 +38,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if SLOW_FIXTURES & set(item.fixturenames) or item.name.endswith("[services]"):
             item.add_marker(pytest.mark.slow)
+    # The longest files first, so that two workers end together.
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: (item.path.parent.name != "end_to_end", item.path not in slow))
 
 
 @pytest.fixture(scope="session")
@@ -43,7 +61,10 @@ def new_home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def models(new_home):
     home, names = new_home(), CONFIG.models
-    return Models(home, {role: fetch(home, role, getattr(names, role)) for role in names.__struct_fields__})
+    return Models(
+        home,
+        {role: fetch(home, role, getattr(names, role)) for role in names.__struct_fields__ if getattr(names, role)},
+    )
 
 
 @pytest.fixture
@@ -95,7 +116,7 @@ def new_site(services):
 
     with pytest.MonkeyPatch.context() as patch:
         for name, value in services.environment.items():
-            if name.startswith("AWS_"):
+            if name.startswith(("AWS_", "MLFLOW_")):
                 patch.setenv(name, value)
         yield make
 
@@ -107,3 +128,14 @@ def empty_registry(tmp_path_factory):
 
     Registry(home := Home(tmp_path_factory.mktemp("registry")))
     return home.mlflow
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import expect, sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])

@@ -11,7 +11,8 @@ import yaml
 
 from mavex.api.answers import Answer
 from mavex.pipelines.cluster import compile_pipeline
-from mavex.supervisor.model_repository import MEMBERS, STAMP, ensemble_config
+from mavex.supervisor.channel import PRESENT
+from mavex.supervisor.model_repository import MEMBERS, ensemble_config
 
 COMPILED = files("mavex.pipelines") / "training.yaml"
 
@@ -54,15 +55,15 @@ def test_compiled_tasks_share_no_disk_and_take_their_keys_from_a_secret():
     for pod in pods.values():
         assert "pvcMount" not in pod
         assert pod["securityContext"]["runAsNonRoot"]
-        assert "AWS_SECRET_ACCESS_KEY" in [key["envVar"] for key in pod["secretAsEnv"][0]["keyToEnv"]]
+        assert "MAVEX_AWS_SECRET_ACCESS_KEY" in [key["envVar"] for one in pod["secretAsEnv"] for key in one["keyToEnv"]]
 
 
 @pytest.mark.parametrize(
     ("name", "line"),
-    [("mavex", MEMBERS), ("answer_validator", MEMBERS), ("candidate_generator", ("read", "propose", STAMP))],
+    [("mavex", MEMBERS), ("answer_validator", MEMBERS), ("candidate_generator", ("read", "propose", PRESENT))],
 )
 def test_an_ensemble_is_a_line_of_members_in_the_stages_order(name, line):
-    steps = ensemble_config(name, {member: member for member in (*MEMBERS, STAMP)}).ensemble_scheduling.step
+    steps = ensemble_config(name, {member: member for member in (*MEMBERS, PRESENT)}).ensemble_scheduling.step
     assert tuple(step.model_name for step in steps) == line
     assert all({*before.output_map.values()} & {*after.input_map.values()} for before, after in pairwise(steps))
 

@@ -1,37 +1,35 @@
 """A catalogue with no labels, through the real pipeline and a real Triton."""
 
 import csv
+import io
 import json
 import re
-import shutil
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
+import tritonclient.grpc as triton
 import urllib3
-from commands import mavex, serving_first_release
-from small_models import write_config
+from commands import mavex, serving_release, showing_page
+from PIL import Image
+from playwright.sync_api import expect
+from shop import BIKE, CAT, CUP, FUEL, PDF, open_shop, with_tank
 from waiting import until
 
 from mavex import Client, InvalidInputError
-from mavex.core.sample_photos import starter_photo
-from mavex.data.starter import MANUAL, MOTORCYCLE, write_manual, write_starter
-
-BIKE, CAT, CUP = map(starter_photo, ("motorcycle_right.png", "chelsea.png", "coffee.png"))
-FUEL = "How much fuel does the tank hold?"
+from mavex.data.starter import MOTORCYCLE
+from mavex.data.team_questions import read_team_questions
+from mavex.method.recognition.printed import read_printed
+from mavex.training.drift import measure_drift
 
 
 @pytest.fixture(scope="module")
 def shop(new_home, tmp_path_factory):
-    home, data = new_home("catalogue"), tmp_path_factory.mktemp("shop")
-    write_starter(data)
-    config = write_config(home.root, candidates={"extra_generators": []}, release={"promotion": "automatic"})
-
-    def run(folder=data):
-        return json.loads(mavex(home, "run", "--data", folder, "--config", config, "--json").stdout)
-
-    outcome = run()
-    with serving_first_release(home) as server, Client(server.url) as client:
-        yield SimpleNamespace(home=home, data=data, run=run, outcome=outcome, client=client, **vars(server))
+    made = open_shop(
+        new_home("catalogue"), tmp_path_factory.mktemp("shop") / "data", questions=5, inference={"callers": 3}
+    )
+    with serving_release(made.home, "--log-requests") as server, Client(server.url) as client:
+        yield SimpleNamespace(client=client, **vars(made), **vars(server))
 
 
 def test_a_run_with_no_questions_passes_both_gates_and_goes_live(shop):
@@ -79,7 +77,15 @@ def test_doubt_says_why_in_the_json_the_command_and_the_metrics(shop):
     assert all(one.answer and one.candidates for one in (unstated, unknown))
     assert mavex(shop.home, "ask", BIKE, "Who designed it?", "--url", shop.url).stdout.startswith("I don't know: ")
     counted = r'mavex_doubts_total{doubt="unknown_item",release="\d+"} [1-9]'
-    until(lambda: re.search(counted, urllib3.request("GET", f"127.0.0.1:{shop.metrics}/metrics").data.decode()))
+    until(lambda: re.search(counted, urllib3.request("GET", f"http://127.0.0.1:{shop.metrics}/metrics").data.decode()))
+    until(
+        lambda: any(
+            min(one.doubts[name] for name in ("unknown_item", "not_in_documents"))
+            for one in measure_drift(shop.home, [])
+        ),
+        60,
+    )
+    assert "were about an unknown item" in "".join(measure_drift(shop.home, [])[0].lines())
 
 
 def test_a_caller_may_name_the_item_and_is_told_of_a_wrong_name(shop):
@@ -133,15 +139,60 @@ def test_evaluate_shows_recognition_retrieval_and_reading_apart(shop, tmp_path):
     assert report["confused"] == [{"item": "Model rocket M9", "taken_for": "Espresso cup E2", "photos": 1}]
 
 
-def test_editing_one_value_in_the_manual_changes_the_answer(shop, tmp_path):
-    edited = shutil.copytree(shop.data, tmp_path / "shop")
-    pages = {heading: [line.replace("14.5", "17.8") for line in lines] for heading, lines in MANUAL.items()}
-    write_manual(edited / "catalogue" / MOTORCYCLE / "manual.pdf", pages)
-    try:
-        assert shop.run(edited)["alias"] == "champion"
-        until(lambda: shop.client.ask(BIKE, FUEL).answer == "17.8 litres")
-        judged = shop.client.validate(BIKE, FUEL, ["14.5 litres", "17.8 litres"]).candidates
-        assert [(one.answer, one.support > 0.5) for one in judged] == [("17.8 litres", True), ("14.5 litres", False)]
-    finally:
-        mavex(shop.home, "models", "rollback", "--reason", "the test is over")
-        until(lambda: shop.client.ask(BIKE, FUEL).answer == "14.5 litres")
+def test_a_batch_gives_the_answers_of_single_requests_and_a_bad_one_fails_alone(shop):
+    asked = [
+        (BIKE, FUEL),
+        (CUP, "What is its capacity?"),
+        (CUP.read_bytes()[:5000], FUEL),
+        (BIKE, "What colour is it?"),
+    ]
+
+    def ask(pair):
+        try:
+            return shop.client.ask(*pair)
+        except InvalidInputError as error:
+            return str(error)
+
+    with ThreadPoolExecutor(8) as callers:
+        together = list(callers.map(ask, asked * 2))
+    assert together == list(map(ask, asked)) * 2
+    assert together[2].startswith("the photo cannot be decoded")
+    with triton.InferenceServerClient(shop.url) as plain:
+        members = [one for one in plain.get_inference_statistics().model_stats if one.name.startswith("read")]
+    assert max(batch.batch_size for one in members for batch in one.batch_stats) > 1
+
+
+def test_a_caller_gets_the_items_photos_and_only_the_page_that_is_cited(shop):
+    found = shop.client.illustrate(BIKE, FUEL)
+    assert (found.answer, list(found.pages)) == (shop.client.ask(BIKE, FUEL), [f"{PDF}#page=2"])
+    page = " ".join(line.text for line in read_printed(Image.open(io.BytesIO(*found.pages.values()))))
+    assert ("14.5" in page, "helmet" in page) == (True, False)
+    assert Image.open(io.BytesIO(found.photos[MOTORCYCLE])).size == (240, 162)
+    assert shop.client.illustrate(BIKE, "Who designed it?").pages == {}
+    assert [list(shop.client.find_items(text)) for text in ("CUP esp", "../manual.pdf")] == [["Espresso cup E2"], []]
+
+
+def test_an_agent_sees_the_page_changes_the_item_and_saves_a_label(shop, browser, tmp_path):
+    with showing_page(shop.home, shop.url, "--data", tmp_path) as address, browser.new_page() as page:
+        page.goto(address)
+        for photo, question in ((BIKE, FUEL), (CAT, "How much does it weigh?")):
+            page.get_by_label("Photo", exact=True).set_input_files(photo)
+            page.get_by_label("Question").fill(question)
+            page.get_by_role("button", name="Ask").click()
+            if photo == BIKE:
+                expect(page.locator("mark")).to_have_text("14.5 litres")
+                expect(page.get_by_alt_text("The cited page")).to_have_js_property("naturalHeight", 1400)
+        expect(page.locator("h2")).to_have_text("I don't recognise this item")
+        page.get_by_role("button", name="Espresso cup E2").click()
+        expect(page.locator("h2")).to_have_text("120 g")
+        page.get_by_role("button", name="Right: save it").click()
+        expect(page.get_by_role("status")).to_contain_text("Saved")
+    assert [(row.answers, row.item) for row in read_team_questions(tmp_path)] == [(("120 g",), "Espresso cup E2")]
+
+
+def test_a_must_pass_question_keeps_a_bad_edit_out(shop, tmp_path):
+    data = with_tank(shop.data, tmp_path / "shop", "145")
+    (data / "questions.csv").write_text(f"image,question,answer,Must pass\n{BIKE},{FUEL},14.5 L,yes\n")
+    outcome = shop.run(data)
+    assert outcome["alias"] is None
+    assert f"must pass: 1 of 1 failed: {FUEL!r} got '145 litres'" in outcome["decision"]

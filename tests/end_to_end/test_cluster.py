@@ -20,7 +20,10 @@ from commands import mavex, start
 from msgspec.structs import replace
 from prometheus_client.parser import text_string_to_metric_families
 from releases import register_variant
+from sharing import share_models, upload
+from small_models import write_config
 from starter_set import starter_folder
+from tiny_models import tiny
 from tritonclient.utils import InferenceServerException
 from waiting import until
 
@@ -31,12 +34,11 @@ from mavex.lifecycle.download import fetch_release
 from mavex.lifecycle.reconciler import Reconciler
 from mavex.lifecycle.registry import Registry
 from mavex.lifecycle.status import read_status
-from mavex.method.config import load_config
 from mavex.release.manifest import read_release
 from mavex.storage.home import Home
+from mavex.storage.store import listing_path
 from mavex.supervisor.exposure import Exposure
 from mavex.training.drift import measure_drift
-from mavex.training.prepare import fetch_models
 
 CAT, QUESTION = starter_photo("chelsea.png"), "What sound does this pet make?"
 # What each release's answers look like: its generators set the number of candidates, and its validator `confident`.
@@ -47,15 +49,9 @@ MARKS = {"1": (5, False)}
 def site(new_site, new_home, services, tmp_path_factory):
     """The bucket gets the pretrained models from a home that has them, as from an earlier run."""
     folder, at, seed = tmp_path_factory.mktemp("cluster"), new_site(), new_home()
-    (config := folder / "config.yaml").write_text("{candidates: {extra_generators: []}, training: {epochs: 2}}")
-    seeding = at(seed.root)
-    for digest in fetch_models(seed, load_config(config)).models.values():
-        seeding.store.push(seed.models / digest)
-    for pin in (seed.models / "names").iterdir():
-        seeding.store.write(pin, pin.read_bytes())
-    fetch_models(seeding, load_config(config))  # which adds the converted networks
-    for path in (starter := starter_folder(seed)).rglob("*.*"):
-        services.s3.fput_object("mavex", f"starter/{path.relative_to(starter)}", str(path))
+    config = write_config(folder, models=tiny(), training={"epochs": 2}, knowledge={"linked_articles": 0})
+    share_models(seed, seeding := at(seed.root), config)
+    upload(services, starter_folder(seed), "starter")
     (folder / "tasks").mkdir()
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MAVEX_TASK_HOMES", str(folder / "tasks"))
@@ -63,6 +59,8 @@ def site(new_site, new_home, services, tmp_path_factory):
         run = mavex(at(folder / "starter"), "run", "--data=s3://mavex/starter", "--config", config, "--json")
         yield SimpleNamespace(folder=folder, at=at, operator=at(folder / "operator"), outcome=json.loads(run.stdout))
     shutil.rmtree(folder)
+    for stored in (seed.models, seed.cache):
+        seeding.store.remove(stored)
 
 
 @pytest.fixture(scope="module")
@@ -154,7 +152,7 @@ def members(server):
     found = {}
     for child in psutil.Process(server.pid).children(recursive=True):
         with suppress(psutil.NoSuchProcess):  # one that is being unloaded
-            if (command := child.cmdline()) and "stub" in command[0]:
+            if (command := child.cmdline()) and "mavex.serving.member" in command:
                 found[re.search(r"models/([\w-]+)", " ".join(command))[1]] = child.pid
     return found
 
@@ -226,6 +224,17 @@ class TestOneServer:
             until(lambda: not read_status(home).disagreements)
         assert {answer.release for answer in answers} == {"1"}
 
+    def test_a_truncated_listing_in_the_bucket_ends_no_server(self, site, server):
+        home, version = site.operator, new_release(site)
+        listing = listing_path(fetch_release(home, Registry(home), version))
+        with stopped_process(server.pid):
+            promote(site, version)
+            home.store.write(listing, (whole := home.store.read(listing))[:10])
+        until(lambda: "files.json in s3://" in str(read_status(home)))
+        assert server.client.ask(CAT, QUESTION).release == "1"
+        home.store.write(listing, whole)
+        until(lambda: server.client.ask(CAT, QUESTION).release == version)
+
     def test_metrics_and_the_request_log_tell_what_was_answered(self, site, server):
         sure, unsure = new_release(site, confident=True), new_release(site)
         for version in (sure, unsure):
@@ -256,6 +265,15 @@ class TestOneServer:
                 assert "cannot use the registry" in mavex(site.operator, *promotion, expect=1).stderr
                 until(lambda: metrics(server)["mavex_behind_record",] == 0)
         assert {(answer.release, answer.answer) for answer in answers} == {("1", answers[0].answer)}
+
+
+@contextmanager
+def stopped_process(pid):
+    (process := psutil.Process(pid)).suspend()
+    try:
+        yield
+    finally:
+        process.resume()
 
 
 @contextmanager

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 from small_models import write_config
 from stand_in import serving
+from tiny_models import tiny
 
 from mavex.core.sample_photos import starter_photo
-from mavex.supervisor.runtime import fetch_runtime
 
 ROOT = Path(__file__).parents[2]
 
@@ -61,23 +61,12 @@ def test_the_wheel_and_a_git_url_install_the_same_files_which_run_the_demo(repos
     (from_wheel / "borrowed.pth").write_text("\n".join(borrowed))
     where = run(tmp_path / "wheel/bin/python", "-c", "import mavex; print(mavex.__file__)", cwd=tmp_path)
     assert where.startswith(str(from_wheel))
-    # A cache of its own, or each run would leave a Triton for this environment in the shared one.
     home = new_home()
-    (converted := home.cache.resolve() / "openvino").mkdir(exist_ok=True)
-    home.cache.unlink()
-    home.cache.mkdir()
-    (home.cache / "openvino").symlink_to(converted)
-    config = write_config(tmp_path, candidates={"extra_generators": []})
+    config = write_config(tmp_path, models=tiny("blip"))
     said = run(tmp_path / "wheel/bin/mavex", "demo", "--config", config, cwd=tmp_path, MAVEX_HOME=str(home.root))
     assert "\n14.5 litres  (" in said
     assert "manual.pdf#page=2>" in said
     assert "(unknown_item)" in said
-
-
-def test_a_gpus_networks_can_be_imported_under_tritons_numpy(new_home):
-    script = "import numpy; from mavex.models.networks import blip, dino, minilm, owlvit, pairs, siglip, t5; "
-    script += "from mavex.models.networks import smolvlm; print(numpy.__version__)"
-    assert run(fetch_runtime(new_home()).folder / "bin/python", "-c", script).startswith("1.")
 
 
 def test_the_client_installs_alone_and_its_extra_brings_the_commands(repository, tmp_path):

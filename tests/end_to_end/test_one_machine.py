@@ -4,7 +4,9 @@ import asyncio
 import csv
 import io
 import json
+import os
 import re
+import shutil
 import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -17,10 +19,12 @@ import pillow_heif
 import psutil
 import pytest
 import tritonclient.grpc as triton
-from commands import mavex, serving_first_release
+from commands import mavex, serving_release
 from mlflow import MlflowClient
 from PIL import Image
+from small_models import write_config
 from starter_set import starter_folder
+from tiny_models import tiny
 from tritonclient.utils import InferenceServerException
 from wire import http_request, post
 
@@ -38,6 +42,7 @@ from mavex.models.pretrained import Models
 from mavex.release.answerer import Answerer
 from mavex.release.copies import release_folder
 from mavex.release.deployment import current
+from mavex.storage.home import Home
 from mavex.training.features import load_inquiries
 
 CAT, QUESTION = starter_photo("chelsea.png"), "What sound does this pet make?"
@@ -50,13 +55,13 @@ def home(new_home):
 
 @pytest.fixture(scope="module")
 def first_run(home):
-    (config := home.root / "config.yaml").write_text("{shards: 2, training: {patience: 12}}")
+    config = write_config(home.root, models=tiny("owlvit", "siglip"), shards=2, training={"patience": 12})
     return mavex(home, "run", "--data", starter_folder(home), "--config", config, "--json")
 
 
 @pytest.fixture(scope="module")
 def server(home, first_run):
-    with serving_first_release(home) as served:
+    with serving_release(home) as served:
         process = served.process
         children = psutil.Process(process.pid).children(recursive=True)
         yield SimpleNamespace(url=served.url, http=served.http, processes=[psutil.Process(process.pid), *children])
@@ -109,10 +114,10 @@ def test_the_first_run_registers_a_champion_with_its_lineage_and_curves(home, fi
 
 
 def test_an_unchanged_run_ends_early_and_says_so(home, first_run):
-    config = home.root / "config.yaml"
+    config = home.root / "small.yaml"
     again = json.loads(mavex(home, "run", "--data", starter_folder(home), "--config", config, "--json").stdout)
     assert (again["new"], again["decision"]) == (False, "Nothing is new since release 1, which is the champion.")
-    unchanged = {"proposed": 0, "retrieved": 0, "new": False, "decision": again["decision"]}
+    unchanged = {"read": 0, "proposed": 0, "retrieved": 0, "new": False, "decision": again["decision"]}
     assert again == json.loads(first_run.stdout) | unchanged
     assert not list(max(home.runs.glob("2*")).rglob("train-validator*"))
     assert [row["aliases"] for row in json.loads(mavex(home, "models", "list", "--json").stdout)] == [["champion"]]
@@ -161,6 +166,17 @@ def test_the_server_reads_the_online_store_before_the_index(home, client):
     key = hits_key("yowl", recipe.config.retrieval.search_depth)
     OnlineHits(home, recipe, materialise=True).write({key: (planted,)})
     assert text in [item.text for item in client.validate(CAT, QUESTION, ["yowl"]).candidates[0].evidence]
+
+
+def test_an_online_store_that_is_truncated_under_the_server_fails_no_call(home, first_run, tmp_path):
+    copy = Home(shutil.copytree(home.root, tmp_path / "copy", symlinks=True))
+    (database,) = copy.features.rglob("online.db")
+    with serving_release(copy) as server, Client(server.url) as client:
+        before = client.ask(CAT, QUESTION)
+        os.truncate(database, 5000)
+        after = client.ask(CAT, QUESTION)
+        assert (after.answer, after.confidence) == (before.answer, pytest.approx(before.confidence, abs=0.02))
+        assert client.ask(starter_photo("rocket.jpg"), "Where does this go?").answer
 
 
 def test_generator_then_validator_equals_the_whole_ensemble(url):

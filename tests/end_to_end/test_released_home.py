@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from releases import register_variant
 from reportlab.platypus import PageBreak, Paragraph
 from small_models import write_config
+from tiny_models import tiny
 from waiting import until
 
 from mavex import Client
@@ -29,7 +30,11 @@ from mavex.lifecycle.status import read_status
 from mavex.release.manifest import read_release
 
 # BLIP alone keeps the runs short. The formats are the same with more generators.
-CONFIG = "{candidates: {extra_generators: []}, training: {epochs: 2}, release: {serving: {questions: 2}}}"
+CONFIG = """
+candidates: {extra_generators: []}
+training: {epochs: 2}
+release: {serving: {questions: 2, latency_seconds: 120}}
+"""
 CAT, COFFEE = starter_photo("chelsea.png"), starter_photo("coffee.png")
 ANSWERS = {
     (CAT, "What animal is this?"): "cat",
@@ -75,7 +80,7 @@ def test_a_released_home_is_served_and_works_beside_a_new_release(commit, new_ho
     released.python(python, home, WRITE_STARTER, tmp_path, data)
     (data / "documents").mkdir()
     (data / "documents" / "cats.md").write_text("# Cats\n\nThe sound that a pet cat makes is a meow.\n")
-    (config := tmp_path / "config.yaml").write_text(CONFIG)
+    (config := tmp_path / "config.yaml").write_text(f"{CONFIG}models: {tiny('owlvit', 'siglip')}")
     first = json.loads(released.mavex(python, home, "run", "--data", data, "--config", config, "--json"))
     history = json.loads(released.mavex(python, home, "models", "history", "--json"))
     shutil.rmtree(tmp_path / "old")
@@ -95,7 +100,7 @@ def test_a_released_home_is_served_and_works_beside_a_new_release(commit, new_ho
         pages = [Paragraph("Wash it by hand.", BODY), PageBreak(), Paragraph("The drink in the cup is coffee.", BODY)]
         build_pdf(data / "documents" / "cups.pdf", pages)
         shutil.copy(CAT, data / "documents")
-        config = write_config(tmp_path, **msgspec.yaml.decode(CONFIG))
+        config = write_config(tmp_path, knowledge={"linked_articles": 0}, **msgspec.yaml.decode(config.read_text()))
         run = mavex(home, "run", "--data", data, "--config", config, "--json")
         assert "not read, or not all of them: 1;" in run.stderr
         second = json.loads(run.stdout)

@@ -28,14 +28,27 @@ class StatusError(Exception):
     """Raised by `answer` with a gRPC status and its message."""
 
 
+def _response(request, name, value):
+    response = service_pb2.ModelInferResponse(model_name=request.model_name)
+    response.outputs.add(name=name, datatype="BYTES", shape=[1, 1])
+    response.raw_output_contents.append(serialize_byte_tensor(np.array([msgspec.json.encode(value)], object)).item())
+    return response
+
+
 @dataclass
 class StandIn(service_pb2_grpc.GRPCInferenceServiceServicer):
     answer: object = echo
     url: str = ""
     asked: list = field(default_factory=list)
+    items: list = field(default_factory=list)
+    photos: dict = field(default_factory=dict)
 
     def ModelInfer(self, request, context):
         tensors = {one.name: raw[4:] for one, raw in zip(request.inputs, request.raw_input_contents, strict=True)}
+        if request.model_name == "item_search":
+            found = {name: photo for name, photo in self.photos.items() if tensors["ITEM"].decode() in name}
+            return _response(request, "ITEMS", found)
+        self.items.append(tensors.get("ITEM", b"").decode())
         self.asked.append(question := tensors["QUESTION"].decode())
         try:
             answer = self.answer(question, decode(tensors["IMAGE"]), json.loads(tensors.get("CANDIDATES", "null")))
@@ -43,12 +56,7 @@ class StandIn(service_pb2_grpc.GRPCInferenceServiceServicer):
             context.abort(grpc.StatusCode.INVALID_ARGUMENT, f"in ensemble '{request.model_name}', {error}")
         except StatusError as error:
             context.abort(*error.args)
-        response = service_pb2.ModelInferResponse(model_name=request.model_name)
-        response.outputs.add(name="DETAILS", datatype="BYTES", shape=[1, 1])
-        response.raw_output_contents.append(
-            serialize_byte_tensor(np.array([msgspec.json.encode(answer)], object)).item()
-        )
-        return response
+        return _response(request, "ILLUSTRATED" if request.model_name == "illustrated_answer" else "DETAILS", answer)
 
     def ModelStreamInfer(self, requests, context):
         for request in requests:
@@ -59,13 +67,11 @@ class StandIn(service_pb2_grpc.GRPCInferenceServiceServicer):
 
 
 @contextmanager
-def serving(answer=echo, credentials=None, socket=None):
+def serving(answer=echo, credentials=None, socket=None, address="127.0.0.1:0"):
     stand_in = StandIn(answer)
     server = grpc.server(ThreadPoolExecutor(64), options=[("grpc.max_receive_message_length", -1)])
     service_pb2_grpc.add_GRPCInferenceServiceServicer_to_server(stand_in, server)
-    port = (
-        server.add_secure_port("127.0.0.1:0", credentials) if credentials else server.add_insecure_port("127.0.0.1:0")
-    )
+    port = server.add_secure_port(address, credentials) if credentials else server.add_insecure_port(address)
     if socket:
         server.add_insecure_port(f"unix:{socket}")
     stand_in.url = f"127.0.0.1:{port}"
