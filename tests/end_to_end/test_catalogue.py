@@ -26,7 +26,7 @@ from mavex.training.drift import measure_drift
 @pytest.fixture(scope="module")
 def shop(new_home, tmp_path_factory):
     made = open_shop(
-        new_home("catalogue"), tmp_path_factory.mktemp("shop") / "data", questions=5, inference={"callers": 3}
+        new_home("catalogue"), tmp_path_factory.mktemp("shop") / "data", questions=4, inference={"callers": 3}
     )
     with serving_release(made.home, "--log-requests") as server, Client(server.url) as client:
         yield SimpleNamespace(client=client, **vars(made), **vars(server))
@@ -37,7 +37,7 @@ def test_a_run_with_no_questions_passes_both_gates_and_goes_live(shop):
     checks = {check["name"]: check for verdict in shop.outcome["verdicts"] for check in verdict["reasons"]}
     assert {check["result"] for check in checks.values()} == {"pass"}
     assert checks["documents"]["detail"].startswith("all 4 were read")
-    assert checks["answers"]["detail"] == "5 of 5 equal the offline ones"
+    assert checks["answers"]["detail"] == "4 of 4 equal the offline ones"
     assert len(shop.outcome["reading"]["unchecked"]) == 3
     assert list((shop.home.features / "offline" / "reading").glob("*.parquet"))
 

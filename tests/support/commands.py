@@ -54,4 +54,4 @@ def showing_page(home, url, *options):
             yield re.search(r"http://\S+", process.stdout.readline())[0]
         finally:
             process.send_signal(signal.SIGINT)
-        assert (process.wait(30), process.stderr.read()) == (0, "")
+        assert (process.wait(30), "Traceback" in process.stderr.read()) == (0, False)

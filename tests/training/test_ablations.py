@@ -71,7 +71,9 @@ def test_without_validation_there_is_no_j_and_no_loss_for_it(cases):
 
 
 def test_the_whole_system_among_the_ablations_is_the_release(starter, new_home, tmp_path):
-    config = load_config(write_config(tmp_path, models=tiny(), training={"hidden": 8, "epochs": 1}))
+    config = load_config(
+        write_config(tmp_path, models=tiny(), inference={"precision": "float32"}, training={"hidden": 8, "epochs": 1})
+    )
     home, questions = new_home(), validate(read_rows(starter), tmp_path / "docs")
     recipe = index_knowledge(home, fetch_models(home, config), starter)
     ablations = run_ablations(home, recipe, starter, questions, "test")

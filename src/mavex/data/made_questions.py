@@ -10,7 +10,8 @@ from mavex.core.sample_photos import starter_photo
 from mavex.data.catalogue import ItemFiles
 from mavex.data.documents.read import read_document
 
-ITEMS = 4
+# Each question is answered twice in every run, so more would hold up each edit.
+ITEMS = 2
 TOPIC_WORDS = 8
 
 

@@ -5,6 +5,7 @@ import mmap
 import os
 import threading
 import warnings
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from mavex.storage.home import Home
 
 # These decide every converted network, beside its own source.
 SHARED = quantisation, sample_texts
+# OpenVINO sets up its kernels in a first call, and has crashed when two threads made theirs at once.
+_FIRST_CALL = threading.Lock()
 
 
 class OpenVinoEngine:
@@ -62,7 +65,7 @@ class OpenVinoEngine:
 
         def run(*inputs: Array) -> tuple[Array, ...]:
             nonlocal first
-            with turn:
+            with turn, _FIRST_CALL if first else nullcontext():
                 outputs = tuple(request.infer(inputs, share_inputs=True).to_tuple())
             if first:
                 # OpenVINO has now repacked the weights. The few pages that it still reads come back by themselves.

@@ -74,13 +74,12 @@ class EndpointChat:
             url = f"data:image/jpeg;base64,{base64.b64encode(as_jpeg(image, PHOTO_SIDE)).decode()}"
             content = [{"type": "image_url", "image_url": {"url": url}}, {"type": "text", "text": prompt}]
         request = {"model": self._settings.model, "messages": [{"role": "user", "content": content}]}
-        options = {"temperature": 0, "max_tokens": max_tokens} | (
-            {"logprobs": True} if self._settings.log_probabilities else {}
-        )
+        options = {"temperature": 0, "max_tokens": max_tokens}
+        if self._settings.log_probabilities:
+            options["logprobs"] = True
+        reply = self._post(msgspec.json.encode(request | options))
         try:
-            choice = msgspec.json.decode(self._post(msgspec.json.encode(request | options)), type=_Completion).choices[
-                0
-            ]
+            choice = msgspec.json.decode(reply, type=_Completion).choices[0]
         except msgspec.MsgspecError, UnicodeDecodeError, IndexError:
             raise self._failure("did not reply with a chat completion; check its url") from None
         written = choice.message.content or ""
