@@ -3,6 +3,7 @@
 `bridge.py` starts it, and stands between it and Triton.
 """
 
+import multiprocessing
 import sys
 import traceback
 from collections.abc import Callable, Mapping, Sequence
@@ -163,4 +164,6 @@ def serve(folder: str, name: str, version: str, workers: str, socket: str) -> No
 
 
 if __name__ == "__main__":
+    # Nothing here forks. With any other method, tqdm's lock is a named semaphore, which would outlive a kill.
+    multiprocessing.set_start_method("fork")
     serve(*sys.argv[1:])

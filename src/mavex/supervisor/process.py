@@ -30,9 +30,12 @@ LOOPBACK = Exposure()
 
 
 class Server:
-    """`release` is the one that callers get."""
+    """`release` is the one that callers get. One that is `on_trial` asks no question of its own, and ends at once."""
 
-    def __init__(self, home: Home, release: Identity, runtime: Runtime, folder: Path, host: str, ports: Ports) -> None:
+    def __init__(
+        self, home: Home, release: Identity, runtime: Runtime, folder: Path, host: str, ports: Ports, *, on_trial: bool
+    ) -> None:
+        self._on_trial = on_trial
         self.release, self.folder, self.ports, self.url = release, folder, ports, f"{host}:{ports.grpc}"
         self.log = home.logs / f"triton-{time.strftime('%Y%m%d-%H%M%S')}-{ports.grpc}.log"
         self.front: Front
@@ -76,14 +79,15 @@ class Server:
 
     def close(self) -> None:
         self._answers = False
-        self.triton.close()
+        self.triton.close(at_once=self._on_trial)
 
     def _start(self, seconds: float) -> None:
         """Triton opens its ports only once all is loaded."""
         self.triton = self._launch()
         try:
             self.triton.wait_for((self.folder / HTTP_SOCKET).exists, seconds)
-            self.triton.probe.ask("mavex")
+            if not self._on_trial:
+                self.triton.probe.ask("mavex")
             self.triton.watch(self._members.values())
         except BaseException:
             self.triton.close(at_once=True)
@@ -101,13 +105,15 @@ class Server:
 
 
 @contextmanager
-def running_server(home: Home, release: Identity, ports: Ports, exposure: Exposure = LOOPBACK) -> Iterator[Server]:
-    """A server that has answered a real question. The release must be in the home."""
+def running_server(
+    home: Home, release: Identity, ports: Ports, exposure: Exposure = LOOPBACK, *, on_trial: bool = False
+) -> Iterator[Server]:
+    """A server that has answered a real question, unless it is `on_trial`. The release must be in the home."""
     runtime = fetch_runtime(home)
     with (
         reserving(ports, exposure.host) as reserved,
         working_folder(runtime.server) as folder,
-        closing(Server(home, release, runtime, folder, exposure.host, reserved)) as server,
+        closing(Server(home, release, runtime, folder, exposure.host, reserved, on_trial=on_trial)) as server,
         running_front(folder, exposure, reserved.grpc, reserved.http, server.is_up) as server.front,
     ):
         yield server

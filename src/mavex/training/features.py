@@ -1,5 +1,6 @@
 """Takes labelled questions through the stages, by way of Feast's offline store, so that no slow work is done twice."""
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +21,9 @@ from mavex.models.engine import choose_engine
 from mavex.release.manifest import read_release
 from mavex.storage.home import Home
 from mavex.training.photos import photo_of
+
+# With fewer questions than this, one worker on all cores is done sooner than several that each must load.
+FEW = 8
 
 
 def shard_of(questions: Sequence[Question], shard: int, shards: int) -> list[Question]:
@@ -49,6 +53,8 @@ def compute_stage(home: Home, recipe: Recipe, stage: Stage, questions: Sequence[
         except InvalidInputError as error:
             raise MavexError(f"question {question.id}: {error}") from None
 
+    if len(pending) < FEW:
+        resources = dataclasses.replace(resources, workers=1)
     results = map_on([stage.load(resources) for _ in range(resources.workers)], work, pending.values())
     return files.save(zip(progress.track(step or stage.name, pending), results, strict=True))
 
