@@ -15,7 +15,7 @@ from typing import Any
 import msgspec
 
 from mavex.api.answers import Answer
-from mavex.api.errors import EndpointError, InvalidInputError, TimedOutError, UnavailableError
+from mavex.api.errors import FAULT, EndpointError, InvalidInputError, TimedOutError, UnavailableError
 from mavex.api.limits import parse_candidates, parse_item, parse_question
 from mavex.core.codec import pack, unpack
 from mavex.core.heap import trim_now_and_then
@@ -128,7 +128,7 @@ def _refusal(error: Exception) -> Reply:
     """A caller learns nothing of a fault in the server. Triton's log gets its traceback."""
     if not (code := CODES.get(type(error))):
         traceback.print_exception(error)
-    message = str(error) if code else "it could not answer this request; its log says why"
+    message = str(error) if code else FAULT
     return Reply({}, code or "INTERNAL", message)
 
 

@@ -4,6 +4,7 @@ DISK_FULL = "the disk is full; free some space, or put MAVEX_HOME on a larger di
 OVERLOADED = "Exceeds maximum queue size"  # Triton's words, by which clients know overload
 ENDPOINT = "'s endpoint "
 RESTARTING = "the server is restarting"
+FAULT = "it could not answer this request; its log says why"
 # Libraries raise errors of their own for it, in the words of the system or of SQLite.
 _FULL = ("No space left on device", "Disk quota exceeded", "database or disk is full")
 

@@ -26,6 +26,8 @@ from mavex.release.deployment import require_current
 from mavex.release.manifest import read_release
 from mavex.storage.home import Home
 
+REMEDY = "take it out of the data folder, run `mavex run`, promote that release, and purge again"
+
 
 class Purge:
     """Making one only finds what would go. The live release may hold a corrected version, which stays."""
@@ -46,9 +48,8 @@ class Purge:
         features = (FeatureFiles(home.features, view, home.store) for view in (READING, PROPOSAL, KNOWLEDGE))
         self._features = [files for files in features if any(map(files.holding, self._citations))]
         if not (self._paths or self._features):
-            remedy = "take it out of the data folder, run `mavex run`, promote that release, and purge again"
             raise MavexError(
-                f"release {self._live} is live and holds {self.document}; {remedy}"
+                f"release {self._live} is live and holds {self.document}; {REMEDY}"
                 if self._kept
                 else f"nothing holds {self.document}; give its path as an answer cites it"
             )
@@ -104,10 +105,7 @@ class Purge:
 
     def _check(self) -> None:
         if self._live in self.releases:
-            raise MavexError(
-                f"release {self._live} is live and holds {' or '.join(sorted(self._names))}; take it out of the data "
-                "folder, run `mavex run`, promote that release, and purge again"
-            )
+            raise MavexError(f"release {self._live} is live and holds {' or '.join(sorted(self._names))}; {REMEDY}")
         for replica in read_replicas(self._home):
             if replica.release.version in self.releases and not replica.is_gone:
                 raise MavexError(f"{replica.name} still serves release {replica.release.version}; wait, or stop it")

@@ -6,13 +6,12 @@ from contextlib import contextmanager
 from functools import partial
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import get_args
 
 import urllib3
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
 from mavex.api.address import HOST
-from mavex.api.answers import Doubt
+from mavex.api.answers import DOUBTS
 from mavex.evaluation.observations import Observation
 
 # A Triton that is stopping waits for idle connections.
@@ -39,7 +38,7 @@ class Metrics:
         self._live.labels(version).set(1)
         self._answers.labels(version)
         self._abstentions.labels(version)
-        for doubt in get_args(Doubt.__value__):
+        for doubt in DOUBTS:
             self._doubts.labels(version, doubt)
         for source in sources:
             self._misses.labels(version, source)

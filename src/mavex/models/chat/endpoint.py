@@ -41,7 +41,6 @@ class _Message(Struct):
 class _Choice(Struct):
     message: _Message
     logprobs: _Tokens | None = None
-    finish_reason: str | None = None
 
 
 class _Completion(Struct):

@@ -12,6 +12,7 @@ from pathlib import Path
 from prometheus_client import Counter
 
 from mavex.api.errors import (
+    FAULT,
     OVERLOADED,
     RESTARTING,
     InvalidInputError,
@@ -75,7 +76,7 @@ class Admission:
         if not self._is_up():
             return RestartingError(RESTARTING)
         logging.getLogger(__name__).warning("a request failed: %s", message)
-        return MavexError("it could not answer this request; its log says why")
+        return MavexError(FAULT)
 
     async def drain(self) -> None:
         """Refuse new calls, and wait for those in flight, which Triton's own stop would fail between two members."""
