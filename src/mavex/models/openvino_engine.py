@@ -46,7 +46,8 @@ class OpenVinoEngine:
         return f"openvino-{f'int{self._bits}-' * self._reduced}{'bfloat16' if self._bfloat16 else 'float32'}"
 
     def prepare(self, network: Network, folder: Path) -> Path:
-        bits = self._bits if self._reduced and network.least == "int8" else 0
+        # With VNNI, OpenVINO itself rounds the inputs of a compact network's layers.
+        bits = self._bits * (self._reduced and (network.least == "int8" or (network.compact and self._bits == 7)))
         halved = self._reduced and network.least != "float32"
         compressed = halved and (network.compact or not self._bfloat16)
         sources = [network.source, network.source.with_name("module.py"), *(Path(one.__file__ or "") for one in SHARED)]

@@ -13,6 +13,8 @@ from mavex.models.networks.module import NetworkModule, attend, decoder_example,
 from mavex.models.sample_texts import SAMPLES
 from mavex.models.tokens import load_tokenizer
 
+SAMPLE_ANSWERS, SAMPLE_TOKENS = 12, 4
+
 
 class T5Part(NetworkModule):
     distances: Tensor
@@ -75,7 +77,7 @@ class T5Decoder(T5Part):
     def __init__(self, folder: Path) -> None:
         model = load(T5ForConditionalGeneration, folder)
         super().__init__(model.decoder)
-        self.head = model.lm_head
+        self.head, self.folder = model.lm_head, folder
         # The first T5 shares these weights, and scales for it. Flan-T5 does neither.
         shared = torch.equal(model.lm_head.weight, model.shared.weight)
         self.scale: float = model.config.d_model**-0.5 if shared else 1.0
@@ -83,6 +85,20 @@ class T5Decoder(T5Part):
     def example(self, size: int) -> tuple[Tensor, ...]:
         step = decoder_example(size, len(self.stack.block), self.heads, self.width)
         return *step, torch.arange(2 * size + 2), torch.zeros(size + 5, self.stack.config.d_model)
+
+    def samples(self) -> list[tuple[Array, ...]]:
+        """Runs of a passage's tokens, each as an answer. One row is wanted, so that the head is not rounded."""
+        encoder, rows = T5Encoder(self.folder).eval(), np.arange(1 + SAMPLE_ANSWERS * SAMPLE_TOKENS)
+        answers, positions = (rows - 1) // SAMPLE_TOKENS, np.where(rows, (rows - 1) % SAMPLE_TOKENS + 1, 0)
+        mask = np.where((rows == 0) | ((answers[:, None] == answers) & (rows[:, None] >= rows)), 0, -1e9)
+        past = np.zeros((2 * len(self.stack.block), self.heads, 0, self.width), np.float32)
+        samples: list[tuple[Array, ...]] = []
+        for read, places in encoder.samples():
+            with torch.inference_mode():
+                (states,) = encoder(torch.from_numpy(read), torch.from_numpy(places))
+            tokens = np.array([self.stack.config.decoder_start_token_id, *read[: len(rows) - 1]])
+            samples.append((tokens, positions, mask.astype(np.float32), past, rows[:1], positions, states.numpy()))
+        return samples
 
     def forward(
         self, tokens: Tensor, positions: Tensor, mask: Tensor, past: Tensor, wanted: Tensor, seen: Tensor, read: Tensor
