@@ -30,7 +30,7 @@ from mavex.method.reading.decision import fit_reading
 from mavex.method.reading.reader import Reader
 from mavex.method.reading.signals import SPAN, WRITER
 from mavex.method.recipe import Parts
-from mavex.method.recognition.ranking import as_recognition, of_best, settle
+from mavex.method.recognition.ranking import CORNERS_ALONE, as_recognition, of_best, settle
 from mavex.method.recognition.recogniser import Recogniser
 from mavex.method.recognition.trials import LeftOut, adapt_ranking, leave_out
 from mavex.method.stages import Resources
@@ -42,13 +42,16 @@ from mavex.training.prepare import fetch_models, index_knowledge
 FOLDS, RIDGE, RESAMPLES = 5, 2.0, 1000
 # Where fitting starts. One catalogue leaves some signals idle, and those must keep a fair weight for another.
 FOR_AN_ITEM = {"name": 2, "likeness_gap": 1, "unpictured": 0, "corners": 2, "distinct_corners": 4, "printed_name": 2}
-FOR_AN_ITEM |= {"question_meaning": 1, "question_words": 0.5}
+FOR_AN_ITEM |= {"question_meaning": 1, "question_words": 0.5, "name_usually": 0}
 CERTAINTY = {"constant": -2, "share": 3, "name": 1, "distinct_corners": 1, "printed_name": 0.5, "likeness": 0}
+CERTAINTY |= {CORNERS_ALONE: 2}
 # Answers are ranked by few signals. With all of them, the weights learn how long one catalogue's labels are.
 FOR_AN_ANSWER = {WRITER: 1.5, SPAN: 0.5, "writer_inside": 0, "span_inside": 0, "sentence_gap": 0.5, "passages": 0}
 FOR_AN_ANSWER |= {"cell": 0.5, "row_named": 1, "column_named": 0.5, "placed": 1.5, "several_lines": -2}
 FOR_AN_ANSWER |= dict.fromkeys(("repeats_question", "amount_missing", "several_numbers", "too_long"), -0.5)
-THRESHOLD = 0.67
+THRESHOLD = 0.69
+# Another item's documents are read for one question in this many. That lead is wide, and each reading takes seconds.
+SWAPPED = 3
 
 
 def read_rows(folder):
@@ -125,13 +128,15 @@ def fit(examples, right):
     ]
     ranking = fit_ranking(*zip(*known, strict=True), FOR_AN_ITEM, 5 * RIDGE)
     best, labels, random = [], [], np.random.default_rng(0)
-    for place, ((one, _), (signals, truth)) in enumerate(zip(examples, known, strict=True)):
+    for place, ((one, row), (signals, truth)) in enumerate(zip(examples, known, strict=True)):
         # Some questions are also asked of a catalogue that lacks their item, or that has only a few items.
         few = np.isin(np.arange(len(truth)), random.choice(len(truth), 4))
+        first = dict.fromkeys(signals, np.zeros(len(truth))) | one.seen[row["id"]][0]
         for kept in (True, *[~truth, few & ~truth, few | truth][place % 10 : place % 10 + 1]):
-            scores = np.where(kept, weigh(signals, one.ranking(ranking)), -1e9)
-            best.append(of_best(signals, log_softmax(scores)))
-            labels.append(truth[scores.argmax(keepdims=True)] * 1.0)
+            for seen in (signals, first) if first[CORNERS_ALONE].any() else (signals,):
+                scores = np.where(kept, weigh(seen, one.ranking(ranking)), -1e9)
+                best.append(of_best(seen, log_softmax(scores)))
+                labels.append(truth[scores.argmax(keepdims=True)] * 1.0)
     certainty = fit_logistic(best, labels, CERTAINTY, RIDGE)
     judged = [(row, one.read(row, row["item"])) for one, row in examples if row["item"] and is_scored(row)]
     signals = [reading.signals for _, reading in judged]
@@ -181,7 +186,7 @@ def report(catalogue, weights_of, rule, controls):
                 )
             if controls and row.get("choices"):
                 found["choices"] = right(catalogue.answer(row, weights, tuple(row["choices"]))[0].answer, row)
-            if controls:
+            if controls and int(digest(row["id"]), 16) % SWAPPED == 0:
                 other = catalogue.names[
                     (catalogue.names.index(row["item"]) + len(catalogue.names) // 2) % len(catalogue.names)
                 ]

@@ -23,6 +23,7 @@ from mavex.method.knowledge.source import index_folder
 from mavex.method.knowledge.text_index import TextIndex, build_text_index
 from mavex.method.knowledge.wikipedia import Wikipedia
 from mavex.method.recipe import Recipe
+from mavex.method.stages import STORED_STAGES
 from mavex.models.engine import choose_engine
 from mavex.models.pretrained import Models
 from mavex.storage.home import Home
@@ -164,6 +165,6 @@ def _check(home: Home, data: Path, times: int) -> None:
 def _train(home: Home, recipe: Recipe, questions: Sequence[Question]) -> None:
     from mavex.training import features, fit
 
-    if features.propose(home, recipe, questions) + features.retrieve(home, recipe, questions):
+    if any(features.compute_stage(home, recipe, stage, questions) for stage in STORED_STAGES):
         raise SystemExit("the copies' features were not found")
     fit.train_validator(home, recipe, questions)

@@ -36,7 +36,7 @@ class FeatureFiles:
                 done.update(pq.ParquetFile(shard, page_checksum_verification=True).read()[self.key].to_pylist())
             except pa.ArrowException, OSError:
                 logging.getLogger(__name__).warning("%s is damaged, and its work is done again", shard)
-                self._drop(shard)
+                self._store.remove(shard)
         return {key: item for key, item in work.items() if key not in done}
 
     def holding(self, text: bytes) -> list[Path]:
@@ -47,7 +47,7 @@ class FeatureFiles:
     def remove_rows(self, text: bytes) -> None:
         for shard in self.holding(text):
             self._write([row for row in _rows(shard) if text not in row[self.name]])
-            self._drop(shard)
+            self._store.remove(shard)
 
     def save(self, results: Iterable[tuple[str, object]]) -> int:
         """Store results as they come, so that a killed run loses seconds. Returns how many there were."""
@@ -63,10 +63,6 @@ class FeatureFiles:
         finally:
             self._write(rows)
         return count
-
-    def _drop(self, shard: Path) -> None:
-        self._store.remove(shard)
-        self._store.forget(shard)
 
     def _write(self, rows: list[dict[str, object]]) -> None:
         if rows:

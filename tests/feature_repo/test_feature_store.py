@@ -65,7 +65,8 @@ def test_results_reach_the_disk_while_the_work_goes_on(tmp_path, monkeypatch):
     assert left == ["abc", "bc", "c"]
 
 
-def test_every_question_gets_its_own_rows_from_feast(tmp_path):
+def test_every_question_gets_its_own_rows_from_feast(tmp_path, monkeypatch):
+    monkeypatch.setattr("mavex.training.features.READ_AT_ONCE", 2)
     home, random = Home(tmp_path), np.random.default_rng(0)
     questions = [QUESTION, replace(QUESTION, id="2", text="Who?")]  # one photo
     cases = [make_case(random), make_case(random, answers=5, slots=0)]
@@ -76,9 +77,10 @@ def test_every_question_gets_its_own_rows_from_feast(tmp_path):
         FeatureFiles(home.features, KNOWLEDGE).save(
             zip(map(RECIPE.knowledge_key, questions), (c.knowledge for c in cases), strict=True)
         )
-    assert pack(load_cases(home, RECIPE, [questions[1], QUESTION, questions[1]])) == pack(
-        [cases[1], cases[0], cases[1]]
-    )
+    loaded = load_cases(home, RECIPE, [questions[1], QUESTION, questions[1]])
+    assert pack(list(loaded)) == pack([cases[1], cases[0], cases[1]])
+    assert pack([loaded[-2], loaded[1:9]]) == pack([cases[0], cases])
+    assert not list(home.training.iterdir())
     with pytest.raises(MavexError, match="lacks 1 proposal rows"):
         load_cases(home, RECIPE, [QUESTION, replace(QUESTION, text="Where?")])
 

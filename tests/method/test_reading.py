@@ -13,7 +13,7 @@ from mavex.method.conclusion import conclude
 from mavex.method.defaults import ReadingWeights
 from mavex.method.inquiry import Inquiry
 from mavex.method.reading.completion import complete
-from mavex.method.reading.kinds import Kind, kind_of
+from mavex.method.reading.kinds import Kind, kind_of, name_the_item
 from mavex.method.reading.lookup import cells_of, placed_lines
 from mavex.method.reading.mentions import find_mentions, whole_value
 from mavex.method.recognition.printed import NameSpeller
@@ -42,6 +42,19 @@ KINDS = {
 @pytest.mark.parametrize(("kind", "question"), [(kind, one) for kind, questions in KINDS.items() for one in questions])
 def test_a_question_goes_to_where_its_answer_is(kind, question):
     assert kind_of(question) is kind
+
+
+@pytest.mark.parametrize(
+    ("question", "named"),
+    [
+        ("Can this boil this much?", r"Can the K\1 boil this much?"),
+        ("Who makes these devices?", r"Who makes the K\1?"),
+        ("What does this button do?", r"What does the K\1 button do?"),
+        ("Does it eat thistles?", "Does it eat thistles?"),
+    ],
+)
+def test_the_readers_are_told_which_item_is_meant(question, named):
+    assert name_the_item(question, r"K\1") == named
 
 
 @pytest.mark.parametrize(

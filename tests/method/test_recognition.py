@@ -15,6 +15,7 @@ from mavex.method.knowledge.settings import KnowledgeSettings
 from mavex.method.knowledge.snapshot import build_snapshot
 from mavex.method.recipe import Parts
 from mavex.method.recognition.local_features import CornerIndex, build_corner_index, find_corners
+from mavex.method.recognition.ranking import settle
 from mavex.method.recognition.recogniser import Recogniser
 from mavex.models.pretrained import Models
 from mavex.storage.home import Home
@@ -74,6 +75,14 @@ def test_an_item_with_no_photo_is_known_by_its_name_its_print_or_the_question(bu
         assert recogniser.recognise(photo, question).items[0].name == expected
     assert [line.text for line in recogniser.recognise(encoded(plate), "What is written on it?").printed] == ["ZX4471"]
     assert recogniser.recognise(encoded(Image.new("RGB", (3000, 1))), "What is written on it?").printed == ()
+
+
+def test_clear_corners_spare_the_networks_and_the_questions_words_do_not_overrule_them(build, engine, models):
+    recogniser = Recogniser(engine, models, index := build[1]())
+    looks = recogniser.looks(encoded(image("motorcycle_right.png")), "Is the porcelain cup safe in a dishwasher?")
+    _, confidences = settle(looks, index.listing.ranking, index.listing.certainty)
+    assert index.listing.items[confidences.argmax()].name == "Roadster R4 motorcycle"
+    assert "name" in next(looks)  # which had not been looked for
 
 
 def test_an_edit_indexes_only_the_file_that_changed_and_damaged_work_is_done_again(build, tmp_path):

@@ -49,7 +49,6 @@ def clean(home: Home, registry: Registry, keep: int, who: str, *, dry_run: bool)
                 drop_online_store(home, recipe)
         for path in (*folders, *expired_requests(home)):
             home.store.remove(path)
-            home.store.forget(path)
         for version in old:  # last, so that the next clean-up finishes one that was killed
             delete_release(home, registry, version)
         for replica in replicas:

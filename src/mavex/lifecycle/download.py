@@ -33,7 +33,6 @@ def fetch_release(home: Home, registry: Registry, version: str) -> Path:
                 except MavexError as error:
                     raise RefusedError(str(error).replace(str(draft), "the registry")) from None
                 home.store.remove(folder)
-                home.store.forget(folder)
                 draft.rename(folder)
         home.store.push(folder)
     return folder

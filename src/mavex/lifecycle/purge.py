@@ -80,7 +80,6 @@ class Purge:
             delete_release(home, registry, version)
         for path in self._paths:
             home.store.remove(path)
-            home.store.forget(path)
 
     def _find_indexes(self) -> set[str]:
         """Also those of runs that made no release, and those with the same content under another name."""

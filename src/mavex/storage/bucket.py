@@ -65,6 +65,7 @@ class Bucket(Store):
             inside = self._tags(path)
             for key in [*map(self._key, (listing_path(path), stamp_path(path), path)), *inside]:
                 self._client.remove_object(self._bucket, key)
+        self.forget(path)
 
     def forget(self, path: Path) -> None:
         super().remove(path)

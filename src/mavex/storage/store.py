@@ -96,7 +96,6 @@ class Store:
                 if names := self.damaged(folder):
                     logging.getLogger(__name__).warning("%s is damaged, and is made again", folder / names[0])
                     self.remove(folder)
-                    self.forget(folder)
 
     def build_once(self, folder: Path, build: Callable[[Path], object], *, resume: bool = False) -> Path:
         """`atomic.build_once`, for all who share the store. A damaged folder is built again."""

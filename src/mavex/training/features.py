@@ -21,9 +21,12 @@ from mavex.models.engine import choose_engine
 from mavex.release.manifest import read_release
 from mavex.storage.home import Home
 from mavex.training.photos import photo_of
+from mavex.training.spool import SpooledCases
 
 # With fewer questions than this, one worker on all cores is done sooner than several that each must load.
 FEW = 8
+# Of questions whose features are in memory at once. Each takes about 0.2 MB, and Feast makes several copies.
+READ_AT_ONCE = 1000
 
 
 def shard_of(questions: Sequence[Question], shard: int, shards: int) -> list[Question]:
@@ -64,11 +67,12 @@ def load_inquiries(home: Home, recipe: Recipe, questions: Sequence[Question]) ->
     return _read_through(_resources(home, recipe), questions, stages_before("answer"))
 
 
-def load_cases(home: Home, recipe: Recipe, questions: Sequence[Question]) -> list[Case]:
-    return [one.case for one in load_inquiries(home, recipe, questions)]
+def load_cases(home: Home, recipe: Recipe, questions: Sequence[Question]) -> Sequence[Case]:
+    parts = (questions[start : start + READ_AT_ONCE] for start in range(0, len(questions), READ_AT_ONCE))
+    return SpooledCases(home.training, (one.case for part in parts for one in load_inquiries(home, recipe, part)))
 
 
-def compute_cases(home: Home, recipe: Recipe, questions: Sequence[Question]) -> list[Case]:
+def compute_cases(home: Home, recipe: Recipe, questions: Sequence[Question]) -> Sequence[Case]:
     """At this machine's precision. Features that the store lacks are computed first."""
     return load_cases(home, _compute_all(home, recipe, questions), questions)
 

@@ -99,7 +99,5 @@ def cue_weights(training: Examples, config: Config) -> Weights:
 
 
 def _examples(home: Home, recipe: Recipe, questions: Sequence[Question]) -> tuple[Examples, Examples]:
-    """Those of the training split and those of the calibration split, in one read of the store."""
     training, held_out = (in_split(questions, split) for split in FITTED)
-    cases = load_cases(home, recipe, training + held_out)
-    return label(training, cases[: len(training)]), label(held_out, cases[len(training) :])
+    return label(training, load_cases(home, recipe, training)), label(held_out, load_cases(home, recipe, held_out))

@@ -43,9 +43,20 @@ _PATTERNS = {
 }
 # "What does the bird in this photo eat?" only points at the photo.
 _POINTING = re.compile(rf"^(?!is there|are there)(.*\b(the|this) \w+) (shown )?in {_PHOTO}")
+# These nouns stand for a whole item. Any other word after "this" may be a part or a verb, and is kept.
+_WHOLE = (
+    "one|thing|item|object|product|model|unit|device|machine|appliance|tool|equipment|vehicle|car|aircraft|building|food"
+    "|species|animal|mammal|bird|fish|reptile|amphibian|insect|plant|tree"
+)
+_THIS = re.compile(rf"\b(this|these)\b( ({_WHOLE})s?\b(?!-))?", re.IGNORECASE)
 
 
 @lru_cache(maxsize=256)
 def kind_of(question: str) -> Kind:
     asked = _POINTING.sub(r"\1", question.lower().replace("\u2019", "'").rstrip("?!. "))
     return next((kind for kind, pattern in _PATTERNS.items() if re.search(pattern, asked)), Kind.FACT)
+
+
+def name_the_item(question: str, item: str) -> str:
+    """A passage may speak of several things, and a reader cannot see which of them "this bird" is."""
+    return _THIS.sub(lambda _: f"the {item}", question, count=1)

@@ -11,7 +11,7 @@ from mavex.core.sameness import answer_key
 from mavex.method.catalogue.passages import Located
 from mavex.method.config import Config
 from mavex.method.reading.completion import complete
-from mavex.method.reading.kinds import Kind, kind_of
+from mavex.method.reading.kinds import Kind, kind_of, name_the_item
 from mavex.method.reading.lookup import Cell, cells_of, placed_lines
 from mavex.method.reading.mentions import Mention, find_mentions, shorter_forms
 from mavex.method.reading.signals import Read, reading_signals
@@ -38,15 +38,18 @@ class Reader:
 
         Unless the ranker gives a passage at `least` this score, the passages are only shown.
         """
-        sources = self._finder.find(question, recognition.items[0].name if recognition.items else None, given)
+        item = recognition.items[0].name if recognition.items else None
+        sources = self._finder.find(question, item, given)
         if recognition.printed:
             sources = [printed_source(recognition.printed), *sources[: None if given else 3]]
         if not sources or max(source.score for source in sources) < least:
             return Reading((), {}, tuple(source.evidence() for source in sources))
         texts, closed = [source.passage.text for source in sources], kind_of(question) is Kind.YES_OR_NO
         quotable = [] if closed else texts  # the "no" of "no heat sink" answers nothing
-        marks = self._marker.read(question, quotable)
-        self._writer.read(question, texts, yes_or_no=closed)
+        # The ranker is not given the name, as it would favour whatever passage has it.
+        named = name_the_item(question, item) if item and not recognition.printed else question
+        marks = self._marker.read(named, quotable)
+        self._writer.read(named, texts, yes_or_no=closed)
         cells, placed = _cells(question, sources), placed_lines(question, recognition.printed)
         marked = marks.best()
         proposed = _by_answer(["yes", "no"] if closed else self._propose(marked, cells, placed))

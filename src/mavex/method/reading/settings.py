@@ -10,5 +10,5 @@ class ReadingSettings(Settings, frozen=True):
     """Passages that the ranker scores."""
     passages: Count = 5
     """Passages that the readers read."""
-    margin: Annotated[float, Meta(gt=0)] = 5.5
+    margin: Annotated[float, Meta(gt=0)] = 8.0
     """One whose logit from the ranker is further than this below the best one's is not read."""

@@ -58,12 +58,14 @@ def reading_signals(
         nearby = [set(terms([_around(sources, mention)])[0]) for mention in answer.mentions]
         printed = [_lines_in(sources, one) for one in answer.mentions if not sources[one.passage].path]
         said = set(terms([answer.text])[0])
-        closed = kind is Kind.YES_OR_NO
+        closed, number = kind is Kind.YES_OR_NO, any(map(str.isdigit, answer.text))
         rows.append(
             {
                 WRITER: max(answer.writer, LOWEST_LOG_LIKELIHOOD) / 2,
                 "writer_chance": np.exp(answer.writer),
                 "writer_inside": sum(writer for writer, _ in inside),
+                # A value is either right or wrong. A phrase may be the right one and still say too much or too little.
+                "value_inside": sum(writer for writer, _ in inside) * (number or closed),
                 "writer_around": sum(writer for writer, _ in around),
                 SPAN: 0 if closed else answer.span / 5,
                 "span_chance": min(np.exp(answer.span - total), 1),
@@ -77,7 +79,7 @@ def reading_signals(
                 "near_question": max((len(asked & one) / max(len(asked), 1) for one in nearby), default=0),
                 "length": np.log(len(answer.text.split())),
                 "too_long": np.log(max(len(answer.text.split()) / 6, 1)),
-                "number": any(map(str.isdigit, answer.text)),
+                "number": number,
                 "several_numbers": np.log(max(len(_NUMBER.findall(answer.text)), 1)),
                 "repeats_question": len(said & asked) / max(len(said), 1) * (not re.search(r" or |,.*,", question)),
                 "amount_missing": bool(_ASKS_AMOUNT.search(question)) and not _AMOUNT.search(answer.text),

@@ -33,6 +33,8 @@ class Gallery:
         self.owners = np.repeat(np.arange(len(items)), [len(item.photos) for item in items])
         self._names, self._namer, self._matcher = (np.load(folder / name, "r") for name in (NAMES, NAMER, MATCHER))
         self._corners = CornerIndex(folder, self.owners)
+        named = self._names[self.owners]
+        self._name_fits = (self._namer.reshape(named.shape) * named).sum(1)
 
     def compare_reference(self, photo: int, left_out: Array) -> dict[str, Array]:
         signals = self.compare(Looks(self._namer[photo], self._matcher[photo]), left_out)
@@ -42,8 +44,12 @@ class Gallery:
         kept = np.ones(len(self.owners), bool) if left_out is None else ~left_out
         pictured = np.bincount(self.owners[kept], minlength=len(self._names)) > 0
         likeness = self._best((self._matcher.reshape(-1, len(looks.matcher)) @ looks.matcher) * kept)
+        # Some names are near any photo of their item, and others far from all. Its own photos show which.
+        usual = self._best(self._name_fits * kept)
+        usual = (usual - (np.median(usual[pictured]) if pictured.any() else 0)) * pictured
         return {
             "name": 30 * (self._names @ looks.namer),
+            "name_usually": 30 * usual,
             "likeness": 5 * likeness,
             "likeness_gap": 5 * np.maximum(likeness - likeness.max(), -WIDEST_GAP) * pictured,
             "unpictured": 1.0 * ~pictured,

@@ -14,6 +14,8 @@ SHOWN = 5
 RECOGNISED = 0.05
 # At this confidence in one item, the slower ways of looking are left out.
 SETTLED = 0.9
+# This signal is 1 until the names and looks have been compared. Its weight makes up for theirs.
+CORNERS_ALONE = "corners_alone"
 
 
 def settle(looks: Iterable[Signals], ranking: Weights, certainty: Weights) -> tuple[dict[str, Array], Array]:
@@ -23,7 +25,7 @@ def settle(looks: Iterable[Signals], ranking: Weights, certainty: Weights) -> tu
     """
     signals: dict[str, Array] = {}
     for found in looks:
-        signals = signals or dict.fromkeys([*ranking, *certainty], np.zeros_like(found["name"]))
+        signals = signals or dict.fromkeys([*ranking, *certainty], np.zeros_like(next(iter(found.values()))))
         signals |= found
         if (confidences := rank_items(signals, ranking, certainty)).max() >= SETTLED:
             break

@@ -16,12 +16,14 @@ from mavex.method.recognition.gallery import BOXES
 from mavex.method.recognition.local_features import LONGER_SIDE, find_corners
 from mavex.method.recognition.looks import Looker
 from mavex.method.recognition.printed import NameSpeller, read_printed
-from mavex.method.recognition.ranking import as_recognition, settle
+from mavex.method.recognition.ranking import CORNERS_ALONE, as_recognition, settle
 from mavex.models.engine import Engine
 from mavex.models.pretrained import Models
 
 # Above this, corners have clearly matched.
 DECISIVE = 1.2
+# The question's words only settle close calls. A caller may well ask what an item's documents do not cover.
+WORDS_REACH = 2.0
 # Scales across and down. A small thing has its corners too close together, and one on a table is squashed by the slant.
 CLOSER, UPRIGHT = (2.0, 2.0), (1.0, 1.8)
 
@@ -47,18 +49,25 @@ class Recogniser:
         return as_recognition(self._names.names, confidences, printed, signals.get(BOXES))
 
     def looks(self, photo: Photo, question: str) -> Iterator[dict[str, Array]]:
-        """The signals, quickest first. Each is computed only when it is asked for."""
+        """The signals, likeliest to settle it first. Each is computed only when it is asked for."""
         passages, gallery, seen = self._index.passages, self._gallery, self._seen.get
         meaning, words = map(passages.best_of_items, passages.relevance(question))
         # A name in the question counts as if it were printed on the item.
         named = self._names.within(question)
-        yield seen((photo.digest, "looks"), lambda: gallery.compare(self._looker.look(photo))) | {
+        asked = {
             "printed_name": np.log1p(self._speller.score(named)),
-            "question_meaning": 10 * (meaning - meaning.max()),
-            "question_words": (words - words.max()) / 2,
+            "question_meaning": np.maximum(10 * (meaning - meaning.max()), -WORDS_REACH),
+            "question_words": np.maximum((words - words.max()) / 2, -WORDS_REACH),
         }
-        corners = seen((photo.digest, "corners"), lambda: gallery.compare_corners(find_corners(photo.image)))
-        yield corners
+
+        def match() -> dict[str, Array]:
+            return self._seen.get((photo.digest, "corners"), lambda: gallery.compare_corners(find_corners(photo.image)))
+
+        if self._index.listing.copies and len(gallery.owners):
+            yield asked | match() | {CORNERS_ALONE: np.ones_like(words)}
+        looked = seen((photo.digest, "looks"), lambda: gallery.compare(self._looker.look(photo)))
+        yield asked | looked | {CORNERS_ALONE: np.zeros_like(words)}
+        yield (corners := match())
         yield (corners := self._look_again(photo, corners, CLOSER))
         yield {"printed_name": np.log1p(self._speller.score([*(line.text for line in self._read(photo)), *named]))}
         yield self._look_again(photo, corners, UPRIGHT)
