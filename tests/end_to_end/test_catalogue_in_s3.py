@@ -30,8 +30,9 @@ def test_a_server_with_an_empty_home_answers_from_a_catalogue_in_s3(new_site, ne
             found = client.illustrate(BIKE, FUEL)
         assert (found.answer.answer, list(found.pages)) == ("14.5 litres", [f"{PDF}#page=2"])
     finally:
-        for folder in (home.models, home.cache):
-            home.store.remove(folder)
+        empty = at(tmp_path / "empty")  # the seed's own copies are shared, and must stay
+        for folder in (empty.models, empty.cache):
+            empty.store.remove(folder)
 
 
 def test_data_docs_outlive_a_check_that_fails(new_site, services, tmp_path):

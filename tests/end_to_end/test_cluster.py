@@ -50,7 +50,7 @@ def site(new_site, new_home, services, tmp_path_factory):
     """The bucket gets the pretrained models from a home that has them, as from an earlier run."""
     folder, at, seed = tmp_path_factory.mktemp("cluster"), new_site(), new_home()
     config = write_config(folder, models=tiny(), training={"epochs": 2}, knowledge={"linked_articles": 0})
-    share_models(seed, seeding := at(seed.root), config)
+    share_models(seed, at(seed.root), config)
     upload(services, starter_folder(seed), "starter")
     (folder / "tasks").mkdir()
     with pytest.MonkeyPatch.context() as patch:
@@ -59,8 +59,9 @@ def site(new_site, new_home, services, tmp_path_factory):
         run = mavex(at(folder / "starter"), "run", "--data=s3://mavex/starter", "--config", config, "--json")
         yield SimpleNamespace(folder=folder, at=at, operator=at(folder / "operator"), outcome=json.loads(run.stdout))
     shutil.rmtree(folder)
-    for stored in (seed.models, seed.cache):
-        seeding.store.remove(stored)
+    empty = at(folder)  # the seed's own copies are shared, and must stay
+    for stored in (empty.models, empty.cache):
+        empty.store.remove(stored)
 
 
 @pytest.fixture(scope="module")

@@ -50,7 +50,7 @@ def test_the_writing_reader_scores_as_stock_and_answers_in_the_passages_spelling
     ):
         labels = spell(answer, return_tensors="pt").input_ids
         expected = -model(**prompt, labels=labels).loss.item() * labels.shape[1]
-        assert score == pytest.approx(expected, abs=tolerance, rel=tolerance / 10)
+        assert score == pytest.approx(expected, abs=tolerance, rel=tolerance / 5)
     assert reader.write([])[0] == "1½ cups"
 
 

@@ -1,7 +1,6 @@
 """Recognises the item by its name, its reference photos, its corners, what is printed on it, and the question."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -31,7 +30,8 @@ CLOSER, UPRIGHT = (2.0, 2.0), (1.0, 1.8)
 class Recogniser:
     def __init__(self, engine: Engine, models: Models, index: CatalogueIndex) -> None:
         self._index, self._names = index, ItemNames([item.name for item in index.listing.items])
-        self._seen: Recent[tuple[str, str], Any] = Recent(4 * PHOTOS_REMEMBERED)
+        self._seen: Recent[tuple[str, str], dict[str, Array]] = Recent(4 * PHOTOS_REMEMBERED)
+        self._printed: Recent[str, tuple[Printed, ...]] = Recent(PHOTOS_REMEMBERED)
         if self._names.names:
             self._looker, self._gallery = Looker(engine, models), index.gallery
             self._speller = NameSpeller(self._names.names)
@@ -89,5 +89,4 @@ class Recogniser:
         return {name: np.maximum(found[name], again[name]) for name in again} | {BOXES: boxes}
 
     def _read(self, photo: Photo) -> tuple[Printed, ...]:
-        lines: tuple[Printed, ...] = self._seen.get((photo.digest, "printed"), lambda: read_printed(photo.image))
-        return lines
+        return self._printed.get(photo.digest, lambda: read_printed(photo.image))
