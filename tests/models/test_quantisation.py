@@ -47,7 +47,7 @@ def test_one_huge_token_costs_the_other_tokens_no_precision(random):
 def test_a_layer_that_rounding_would_spoil_is_left_alone(random):
     """Its channels move together, and its weights read only their small differences."""
     found = quantised(random, lambda: random.normal(size=(200, WIDTH)) + 100 * random.normal(size=(200, 1)))
-    assert found == (False, pytest.approx(0, abs=1e-4))
+    assert found == (False, pytest.approx(0, abs=1e-5))
 
 
 def test_a_head_that_sees_few_rows_is_left_alone(random):

@@ -47,7 +47,7 @@ class _Int8Layer:
     weights: Array
     scales: Array
     shift: Array
-    error: float = 0.0
+    error: float
     centre: Array | None = None
     restored: Array | None = None
 
@@ -57,12 +57,13 @@ def quantise(model: ov.Model, samples: Sequence[Sequence[Array]], bits: int = 8)
 
     Without VNNI, two products are summed in 16 bits, which only weights of 7 `bits` cannot overflow.
     """
+    highest = 2 ** (bits - 1) - 1
     for node, seen in zip(_linear_layers(model), _observe(model.clone(), samples), strict=True):
         if len(seen.rows) >= ROWS_KEPT * len(samples):
             weights = node.input_value(1).get_node().get_data()
-            layer = _round(weights, seen, 2 ** (bits - 1) - 1)
+            layer = _round(weights, seen, highest)
             if bits == 7 and layer.error > MAX_ERROR[bits]:  # with VNNI, the fallback is quick enough
-                layer = _round_by_row(weights, seen, 2 ** (bits - 1) - 1)
+                layer = _round_by_row(weights, seen, highest)
             if layer.error <= MAX_ERROR[bits]:
                 _replace(node, layer, as_convolution=bits == 7)
 
@@ -151,25 +152,25 @@ def _replace(node: ov.Node, layer: _Int8Layer, as_convolution: bool) -> None:
         if isinstance(added, ov.op.Constant) and added.get_data().size == bias.size:
             node, bias = user.get_node(), added.get_data().ravel()
 
-    def apply(rows: ov.Node | ov.Output, shift: Array) -> ov.Node:
+    def apply(rows: ov.Node | ov.Output, layer: _Int8Layer) -> ov.Node:
         if as_convolution:
-            return _convolve(rows, layer, shift)
+            return _convolve(rows, layer)
         levels = ops.fake_quantize(rows, by_channel(layer.low), by_channel(layer.high), *map(by_channel, (0, 255)), 256)
         weights = ops.multiply(ops.convert(ops.constant(layer.weights), "f32"), layer.scales)
-        return ops.add(ops.matmul(levels, weights, False, True), by_channel(shift))
+        return ops.add(ops.matmul(levels, weights, False, True), by_channel(layer.shift))
 
     if layer.centre is None or layer.restored is None:
-        outputs = apply(inputs, layer.shift + bias)
+        outputs = apply(inputs, replace(layer, shift=layer.shift + bias))
     else:
         rows = ops.multiply(ops.subtract(inputs, by_channel(layer.centre)), by_channel(1 / layer.high))
         sizes = ops.maximum(ops.reduce_max(ops.absolute(rows), [-1], True), by_channel(1e-12))
-        layer = replace(layer, low=np.array(-128 / 127), high=np.array(1))
-        scaled = ops.multiply(apply(ops.divide(rows, sizes), layer.shift), sizes)
+        unit = replace(layer, low=np.array(-128 / 127), high=np.array(1))
+        scaled = ops.multiply(apply(ops.divide(rows, sizes), unit), sizes)
         outputs = ops.add(scaled, by_channel(layer.restored + bias))
     node.output(0).replace(outputs.output(0))
 
 
-def _convolve(rows: ov.Node | ov.Output, layer: _Int8Layer, shift: Array) -> ov.Node:
+def _convolve(rows: ov.Node | ov.Output, layer: _Int8Layer) -> ov.Node:
     """Without VNNI, OpenVINO's integer convolutions are nearly twice as fast as its integer matrix products.
 
     So the rows become the pixels of a picture, one pixel high.
@@ -182,6 +183,6 @@ def _convolve(rows: ov.Node | ov.Output, layer: _Int8Layer, shift: Array) -> ov.
     summed = ops.convolution(
         levels, ops.multiply(kernels, layer.scales[..., None, None]), [1, 1], [0, 0], [0, 0], [1, 1]
     )
-    shifted = ops.transpose(ops.add(summed, shift.astype(np.float32).reshape(1, -1, 1, 1)), [0, 2, 3, 1])
+    shifted = ops.transpose(ops.add(summed, layer.shift.astype(np.float32).reshape(1, -1, 1, 1)), [0, 2, 3, 1])
     *leading, _ = (rows if isinstance(rows, ov.Output) else rows.output(0)).get_partial_shape()
     return ops.reshape(shifted, [*(one.get_length() if one.is_static else -1 for one in leading), outputs], False)

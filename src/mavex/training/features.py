@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ from mavex.training.spool import SpooledCases
 
 # With fewer questions than this, one worker on all cores is done sooner than several that each must load.
 FEW = 8
-# Of questions whose features are in memory at once. Each takes about 0.2 MB, and Feast makes several copies.
+# Of questions whose features are in memory at once. Each takes about 0.1 MB, and Feast makes several copies.
 READ_AT_ONCE = 1000
 
 
@@ -68,7 +69,7 @@ def load_inquiries(home: Home, recipe: Recipe, questions: Sequence[Question]) ->
 
 
 def load_cases(home: Home, recipe: Recipe, questions: Sequence[Question]) -> Sequence[Case]:
-    parts = (questions[start : start + READ_AT_ONCE] for start in range(0, len(questions), READ_AT_ONCE))
+    parts = batched(questions, READ_AT_ONCE, strict=False)
     return SpooledCases(home.training, (one.case for part in parts for one in load_inquiries(home, recipe, part)))
 
 

@@ -55,6 +55,7 @@ def reading_signals(
         )
         inside = [(writer, span) for other, writer, span in rivals if other <= words]
         around = [(writer, span) for other, writer, span in rivals if other > words]
+        writer_inside = sum(writer for writer, _ in inside)
         nearby = [set(terms([_around(sources, mention)])[0]) for mention in answer.mentions]
         printed = [_lines_in(sources, one) for one in answer.mentions if not sources[one.passage].path]
         said = set(terms([answer.text])[0])
@@ -63,9 +64,9 @@ def reading_signals(
             {
                 WRITER: max(answer.writer, LOWEST_LOG_LIKELIHOOD) / 2,
                 "writer_chance": np.exp(answer.writer),
-                "writer_inside": sum(writer for writer, _ in inside),
+                "writer_inside": writer_inside,
                 # A value is either right or wrong. A phrase may be the right one and still say too much or too little.
-                "value_inside": sum(writer for writer, _ in inside) * (number or closed),
+                "value_inside": writer_inside * (number or closed),
                 "writer_around": sum(writer for writer, _ in around),
                 SPAN: 0 if closed else answer.span / 5,
                 "span_chance": min(np.exp(answer.span - total), 1),
