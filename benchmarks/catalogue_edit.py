@@ -10,25 +10,21 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 import uuid
 from pathlib import Path
 
 from PIL import Image
-from timing import gigabytes, row
+from timing import cost, row
 
 from mavex.data.catalogue import find_catalogue
 
 
 def time_run(name, data):
-    start, peak = time.perf_counter(), 0.0
     with subprocess.Popen([Path(sys.executable).with_name("mavex"), "run", "--data", data], stdout=sys.stderr) as run:
-        while run.poll() is None:
-            peak = max(peak, gigabytes(run.pid, files=False))
-            time.sleep(0.5)
+        spent = cost(run.pid, lambda: run.poll() is None)
     if run.returncode:
         sys.exit(f"the run failed after: {name}")
-    row(name, f"{time.perf_counter() - start:.0f} s, with at most {peak:.1f} GB of memory")
+    row(name, spent)
 
 
 def main():

@@ -1,10 +1,8 @@
 """Time and memory at ten times the articles, edges, pool images and questions."""
 
-import multiprocessing
 import shutil
 import tempfile
-import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -12,7 +10,7 @@ import numpy as np
 from enlarge import enlarge_pool, enlarge_questions, enlarge_text
 from msgspec.structs import replace
 from subject import Subject, borrowing_home
-from timing import gigabytes, row, seconds
+from timing import job_cost, row, seconds
 
 from mavex.core.photos import Photo
 from mavex.core.records import IMAGES, Case, Question
@@ -53,7 +51,7 @@ def grow_text(subject: Subject, homes: Mapping[int, Home]) -> None:
         for home in homes.values():
             (folder := home.knowledge / name).mkdir(parents=True)
             files = source.files(home.root / "data")
-            cost = _measure(build_text_index, folder, source, files, name)
+            cost = job_cost(build_text_index, folder, source, files, name)
             size = sum(path.stat().st_size for path in folder.iterdir()) / 1e9
             row(f"Indexing {sum(map(source.count, files)):,} {name} records", f"{cost}; {size:.2f} GB of index")
 
@@ -67,7 +65,7 @@ def grow_pool(subject: Subject, homes: Mapping[int, Home]) -> None:
         embedded = times * (len(real) // (10 * image_pool.IMAGES_PER_PART) + 1) * image_pool.IMAGES_PER_PART
         for start in range(embedded, len(images), image_pool.IMAGES_PER_PART):
             (folder / f"{start:012}.npy").touch()
-        cost = _measure(_index_pool, folder, subject.data, images, home, subject.recipe)
+        cost = job_cost(_index_pool, folder, subject.data, images, home, subject.recipe)
         row(f"Indexing a pool of {len(images):,} images, {min(embedded, len(images)):,} of them new", cost)
 
 
@@ -81,8 +79,8 @@ def grow_questions(
         for index in recipe.snapshot.values():
             (home.knowledge / index).symlink_to(subject.home.knowledge / index)
         copies = enlarge_questions(home, recipe, questions, cases, times)
-        row(f"Checking {len(copies):,} questions", _measure(_check, home, subject.data, times))
-        row("Finding and reading their features, and one epoch", _measure(_train, home, recipe, copies))
+        row(f"Checking {len(copies):,} questions", job_cost(_check, home, subject.data, times))
+        row("Finding and reading their features, and one epoch", job_cost(_train, home, recipe, copies))
         shutil.rmtree(home.features)
 
 
@@ -127,19 +125,6 @@ def time_retrieval(
     statements = [[candidate.statement for candidate in case.knowledge.candidates] for case in cases]
     searches = [seconds(images.search, said, settings.images_per_answer) for said in statements]
     row("Image search among a million, with the text encoder", f"{np.median(searches):.3f} s")
-
-
-def _measure(job: Callable[..., object], *arguments: object) -> str:
-    """In a process of its own, whose start and imports are counted."""
-    process = multiprocessing.get_context("spawn").Process(target=job, args=arguments)
-    start, peak = time.perf_counter(), 0.0
-    process.start()
-    while process.is_alive():
-        peak = max(peak, gigabytes(process.pid, files=False))
-        process.join(0.2)
-    if process.exitcode:
-        raise SystemExit(f"{job.__name__} failed")
-    return f"{time.perf_counter() - start:.1f} s, {peak:.2f} GB of memory"
 
 
 def _index_pool(folder: Path, data: Path, images: Sequence[image_pool.PoolImage], home: Home, recipe: Recipe) -> None:

@@ -1,6 +1,7 @@
 """Clocks, memory, and the lines of the results."""
 
 import contextlib
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -37,6 +38,24 @@ def gigabytes(pid: int, *, files: bool) -> float:
             memory = process.memory_info()
             total += memory.rss - (0 if files else memory.shared)
     return total / 1e9
+
+
+def cost(pid: int, is_running: Callable[[], bool]) -> str:
+    """Waits for a process that has just started. Its peak memory leaves out mapped files."""
+    start, peak = time.perf_counter(), 0.0
+    while is_running():
+        peak = max(peak, gigabytes(pid, files=False))
+        time.sleep(0.2)
+    return f"{time.perf_counter() - start:.1f} s, {peak:.2f} GB of memory"
+
+
+def job_cost(job: Callable[..., object], *arguments: object) -> str:
+    """In a process of its own, whose start and imports are counted."""
+    (process := multiprocessing.get_context("spawn").Process(target=job, args=arguments)).start()
+    spent = cost(process.pid, process.is_alive)
+    if process.exitcode:
+        sys.exit(f"{job.__name__} failed")
+    return spent
 
 
 def row(name: str, result: str) -> None:

@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -22,14 +23,18 @@ from mavex.storage.home import Home
 
 KEY = f"{HITS}_key"
 RETRY_SECONDS = 30
+# A query's hits take about 0.2 MB, and most queries never come again. So once a worker has met this many, it stores
+# only those that it has missed this often.
+ALL_STORED, MISSES = 500, 3
 
 
 class OnlineHits:
-    """The pipeline materialises the queries that it meets. A server only reads, so callers cannot fill the store."""
+    """The pipeline materialises the queries that recur. A server only reads, so callers cannot fill the store."""
 
     def __init__(self, home: Home, recipe: Recipe, *, materialise: bool) -> None:
         self._home, self._recipe, self._materialise = home, recipe, materialise
         self._store, self._down_until = open_feast(home, recipe), 0.0
+        self._missed = Counter[str]()
 
     def read(self, keys: Sequence[str]) -> dict[str, Hits]:
         """While the store is down or damaged, all are misses, and the index gives the same hits."""
@@ -41,7 +46,12 @@ class OnlineHits:
         return {}
 
     def write(self, hits: Mapping[str, Hits]) -> None:
-        if self._materialise and time.monotonic() >= self._down_until:
+        if not self._materialise:
+            return
+        self._missed.update(hits.keys())
+        if len(self._missed) > ALL_STORED:
+            hits = {key: found for key, found in hits.items() if self._missed[key] >= MISSES}
+        if hits and time.monotonic() >= self._down_until:
             rows = {KEY: list(hits), HITS: [pack(found) for found in hits.values()], "computed_at": datetime.now(UTC)}
             with self._surviving():
                 self._store.write_to_online_store(HITS, pd.DataFrame(rows))

@@ -11,7 +11,7 @@ from mavex.core.codec import pack
 from mavex.core.records import Question
 from mavex.feature_repo.connection import open_feast
 from mavex.feature_repo.files import KNOWLEDGE, PROPOSAL, FeatureFiles
-from mavex.feature_repo.online import OnlineHits
+from mavex.feature_repo.online import ALL_STORED, MISSES, OnlineHits
 from mavex.method.candidates.proposer import generator_classes
 from mavex.method.candidates.settings import CandidateSettings
 from mavex.method.config import Config
@@ -92,6 +92,16 @@ def test_online_hits_belong_to_their_snapshot_and_a_server_only_reads(tmp_path):
     server.write({"dog": HITS})
     assert pack(server.read(["cat", "dog", "nothing found"])) == pack({"cat": HITS, "nothing found": ()})
     assert OnlineHits(home, replace(RECIPE, snapshot={"wikipedia": "new"}), materialise=False).read(["cat"]) == {}
+
+
+def test_a_long_run_stores_only_the_queries_that_recur(tmp_path):
+    store = OnlineHits(Home(tmp_path), RECIPE, materialise=True)
+    store.write({"early": HITS})
+    store.write(dict.fromkeys(map(str, range(ALL_STORED)), HITS))
+    for _ in range(MISSES - 1):
+        store.write({"0": HITS})
+    store.write({"1": HITS})
+    assert store.read(["early", "0", "1", "2"]).keys() == {"early", "0"}
 
 
 def test_40_000_keys_can_be_read_at_once(tmp_path):
