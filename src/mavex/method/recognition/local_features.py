@@ -58,7 +58,15 @@ def find_corners(image: Image.Image, longer_side: int = LONGER_SIDE) -> Corners:
 
 
 def build_corner_index(folder: Path, photos: Sequence[Corners]) -> None:
-    descriptors = np.concatenate([np.zeros((0, WIDTH), np.uint8), *(one.descriptors for one in photos)])
+    if sum(len(one.points) for one in photos) < NEIGHBOURS:
+        photos = [Corners(one.points[:0], one.descriptors[:0]) for one in photos]
+    np.save(folder / POINTS, np.concatenate([np.zeros((0, 2), np.float32), *(one.points for one in photos)]))
+    np.save(folder / STARTS, starts := np.cumsum([0, *(len(one.points) for one in photos)]))
+    with (folder / DESCRIPTORS).open("wb") as file:  # photo by photo, as a thousand photos' take 0.2 GB
+        header = {"descr": "|u1", "fortran_order": False, "shape": (int(starts[-1]), WIDTH)}
+        np.lib.format.write_array_header_1_0(file, header)
+        file.writelines(one.descriptors.tobytes() for one in photos)
+    descriptors = np.load(folder / DESCRIPTORS, "r")
     # An inverted multi-index (Babenko and Lempitsky, 2012) has a cell for each pair of two halves' centroids. So cells
     # stay small while few centroids are learnt, and indexing grows with the number of photos and no faster.
     bits = int(np.clip(np.log2(len(descriptors) / 8 + 1) / 2, 1, 10))
@@ -66,16 +74,12 @@ def build_corner_index(folder: Path, photos: Sequence[Corners]) -> None:
     index.by_residual = False
     halves: Any = faiss.downcast_index(index.quantizer)
     halves.pq.cp.niter, halves.pq.cp.min_points_per_centroid = 8, 1
-    if len(descriptors) < NEIGHBOURS:
-        descriptors, photos = descriptors[:0], [Corners(one.points[:0], one.descriptors[:0]) for one in photos]
-    else:
+    if len(descriptors):
         index.train(descriptors[:: max(1, len(descriptors) >> bits + 7)].astype(np.float32))
     for start in range(0, len(descriptors), 2**16):
         index.add(descriptors[start : start + 2**16].astype(np.float32))
-    (folder / INDEX).write_bytes(faiss.serialize_index(index).data)
-    np.save(folder / DESCRIPTORS, descriptors)
-    np.save(folder / POINTS, np.concatenate([np.zeros((0, 2), np.float32), *(one.points for one in photos)]))
-    np.save(folder / STARTS, np.cumsum([0, *(len(one.points) for one in photos)]))
+    with (folder / INDEX).open("wb") as file:
+        faiss.write_index(index, faiss.PyCallbackIOWriter(file.write))  # type: ignore[attr-defined]
 
 
 class CornerIndex:
