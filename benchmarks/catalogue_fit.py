@@ -49,7 +49,7 @@ CERTAINTY |= {CORNERS_ALONE: 2}
 FOR_AN_ANSWER = {WRITER: 1.5, SPAN: 0.5, "writer_inside": 0, "span_inside": 0, "sentence_gap": 0.5, "passages": 0}
 FOR_AN_ANSWER |= {"cell": 0.5, "row_named": 1, "column_named": 0.5, "placed": 1.5, "several_lines": -2}
 FOR_AN_ANSWER |= dict.fromkeys(("repeats_question", "amount_missing", "several_numbers", "too_long"), -0.5)
-THRESHOLD = 0.69
+THRESHOLD = 0.62
 # Another item's documents are read for one question in this many. That lead is wide, and each reading takes seconds.
 SWAPPED = 3
 
@@ -185,7 +185,10 @@ def report(catalogue, weights_of, rule, controls):
                     reading.answers[reading.signals[name].argmax()].text, row
                 )
             if controls and row.get("choices"):
-                found["choices"] = right(catalogue.answer(row, weights, tuple(row["choices"]))[0].answer, row)
+                chosen = catalogue.answer(row, weights, tuple(row["choices"]))[0]
+                found["choices"] = right(chosen.answer, row)
+                wrong = [one.support for one in chosen.candidates if not right(one.answer, row)]
+                found["wrong choices with support enough"] = np.mean(np.array(wrong or [0]) >= THRESHOLD)
             if controls and int(digest(row["id"]), 16) % SWAPPED == 0:
                 other = catalogue.names[
                     (catalogue.names.index(row["item"]) + len(catalogue.names) // 2) % len(catalogue.names)

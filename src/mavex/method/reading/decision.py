@@ -16,7 +16,8 @@ from mavex.method.weights import Signals, fit_choice, fit_logistic, weigh
 STATED = 0.3
 # Below this confidence in the item, that is the doubt to name, whatever its documents say.
 KNOWN_ITEM = 0.5
-LEADING, REPEATS = 2, 8
+# How many more times the chosen answer counts when support is fitted. Rivals are mostly wrong, and would drag it down.
+REPEATS = 30
 
 
 def decide_reading(reading: Reading, recognition: Recognition, weights: ReadingWeights, release: str) -> Answer:
@@ -65,10 +66,10 @@ def fit_reading(
 ) -> ReadingWeights:
     ranking = fit_choice(signals, labels, start.ranking, ridge)
     # Support is learnt from all candidates, as a caller may give any. It must be most exact for those that get chosen.
-    orders = [np.argsort(-weigh(one, ranking), kind="stable") for one in signals]
-    rows = [np.concatenate([order, np.tile(order[:LEADING], REPEATS)]) for order in orders]
+    scores = [weigh(one, ranking) for one in signals]
+    rows = [np.concatenate([np.arange(len(one)), np.full(REPEATS, one.argmax())]) for one in scores]
     repeated = [{name: values[at] for name, values in one.items()} for one, at in zip(signals, rows, strict=True)]
-    earned = [scores[at] for scores, at in zip(labels, rows, strict=True)]
+    earned = [marks[at] for marks, at in zip(labels, rows, strict=True)]
     return ReadingWeights(ranking, fit_logistic(repeated, earned, start.support, ridge * REPEATS), start.threshold)
 
 
