@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 
 # The ranker's logit from which a linked article is read.
-WORTH_READING = 0.0
+WORTH_READING = -4.0
 # Gives one result for each inquiry.
 type Run = Callable[[Sequence[Inquiry]], Sequence[object]]
 

@@ -13,7 +13,7 @@ from mavex.method.defaults import ReadingWeights
 from mavex.method.weights import Signals, fit_choice, fit_logistic, weigh
 
 # With less support than this for the best answer, the documents are taken to have none.
-STATED = 0.3
+STATED = 0.4
 # Below this confidence in the item, that is the doubt to name, whatever its documents say.
 KNOWN_ITEM = 0.5
 # How many more times the chosen answer counts when support is fitted. Rivals are mostly wrong, and would drag it down.
