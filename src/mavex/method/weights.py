@@ -54,13 +54,20 @@ def fit_choice(signals: Sequence[Signals], labels: Sequence[Array], start: Weigh
     return fit_near(start, loss, ridge)
 
 
-def fit_logistic(signals: Sequence[Signals], labels: Sequence[Array], start: Weights, ridge: float = RIDGE) -> Weights:
-    """Logistic regression on the soft scores."""
+def fit_logistic(
+    signals: Sequence[Signals],
+    labels: Sequence[Array],
+    start: Weights,
+    ridge: float = RIDGE,
+    counts: Array | float = 1,
+) -> Weights:
+    """Logistic regression on the soft scores. `counts` says how much each of them counts."""
     rows, scores = np.vstack([columns(one, start) for one in signals]), np.concatenate(labels)
 
     def loss(weights: Array) -> tuple[float, Array]:
         logits = rows @ weights
-        return float(np.sum(np.logaddexp(0, logits) - scores * logits)), (sigmoid(logits) - scores) @ rows
+        losses, errors = np.logaddexp(0, logits) - scores * logits, sigmoid(logits) - scores
+        return float(np.sum(counts * losses)), (counts * errors) @ rows
 
     return fit_near(start, loss, ridge)
 

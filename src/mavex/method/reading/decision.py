@@ -12,8 +12,6 @@ from mavex.core.sameness import answer_key
 from mavex.method.defaults import ReadingWeights
 from mavex.method.weights import Signals, fit_choice, fit_logistic, weigh
 
-# With less support than this for the best answer, the documents are taken to have none.
-STATED = 0.4
 # Below this confidence in the item, that is the doubt to name, whatever its documents say.
 KNOWN_ITEM = 0.5
 # How many more times the chosen answer counts when support is fitted. Rivals are mostly wrong, and would drag it down.
@@ -38,7 +36,8 @@ def decide_reading(reading: Reading, recognition: Recognition, weights: ReadingW
     confidence = best.support * (item if about_item else 1)
     if not recognition.items:
         confidence *= _share_of_files(best.evidence, reading.passages)
-    doubt: Doubt = "unknown_item" if item < KNOWN_ITEM else "not_in_documents" if best.support < STATED else "unsure"
+    stated = best.support >= weights.stated
+    doubt: Doubt = "unknown_item" if item < KNOWN_ITEM else "unsure" if stated else "not_in_documents"
     return _answer(candidates, confidence, doubt, weights, release, reading.passages)
 
 
@@ -67,10 +66,10 @@ def fit_reading(
     ranking = fit_choice(signals, labels, start.ranking, ridge)
     # Support is learnt from all candidates, as a caller may give any. It must be most exact for those that get chosen.
     scores = [weigh(one, ranking) for one in signals]
-    rows = [np.concatenate([np.arange(len(one)), np.full(REPEATS, one.argmax())]) for one in scores]
-    repeated = [{name: values[at] for name, values in one.items()} for one, at in zip(signals, rows, strict=True)]
-    earned = [marks[at] for marks, at in zip(labels, rows, strict=True)]
-    return ReadingWeights(ranking, fit_logistic(repeated, earned, start.support, ridge * REPEATS), start.threshold)
+    counts = np.concatenate([1 + REPEATS * np.eye(len(one))[one.argmax()] for one in scores])
+    return replace(
+        start, ranking=ranking, support=fit_logistic(signals, labels, start.support, ridge * REPEATS, counts)
+    )
 
 
 def _share_of_files(cited: Sequence[Evidence], passages: Sequence[Evidence]) -> float:
