@@ -1,78 +1,107 @@
-"""Scores the answers that are read from linked articles, paired with the generators', on the calibration split.
+"""Scores the answers that are read from linked articles, paired with those that they replace.
 
-    python benchmarks/linking.py FOLDER [--facts RULE.py CATALOGUE]
+    python benchmarks/linking.py FOLDER [--facts RULE.py CATALOGUE] [--every N]
 
-It needs no release. Every `confident` reading is taken to replace the generators' first candidate, and the other
-questions keep their answer. It leaves out the validator, to which a link also gives other evidence.
-`--facts` also asks a catalogue's labelled questions, with FOLDER's Wikipedia in place of that catalogue.
+FOLDER is the data that the champion was trained on. Its calibration split is answered as by the champion, and as by a
+release with the same articles and no labels. `--facts` also asks such a release a catalogue's labelled questions. Each
+item's documents then become one more article among the champion's, and its reference photos are not used.
 """
 
 import argparse
 import runpy
-import time
-from functools import cache, partial
+import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 from catalogue_fit import is_scored, read_rows
 from msgspec.structs import replace
+from subject import Subject
 from timing import row
 
 from mavex.api.limits import clean_question
-from mavex.core.records import in_split
-from mavex.data.validation import read_questions
-from mavex.evaluation.metric import interval, soft_score
+from mavex.core.digests import digest_file
+from mavex.core.records import ARTICLES, Question, in_split
+from mavex.data.catalogue import find_catalogue
+from mavex.evaluation.metric import soft_score
+from mavex.evaluation.report import Score
+from mavex.method.conclusion import conclude
 from mavex.method.config import Config
 from mavex.method.defaults import default_weights
-from mavex.method.inquiry import Inquiry
-from mavex.method.reading.decision import decide_reading
+from mavex.method.knowledge.settings import KnowledgeSettings
+from mavex.method.knowledge.source import index_folder
 from mavex.method.recipe import Parts
-from mavex.method.stages import Resources, run_stages, stages_before
-from mavex.storage.home import Home
+from mavex.method.recognition.articles import TEXTS
+from mavex.method.stages import STORED_STAGES, stages_before
+from mavex.release.answerer import Answerer
+from mavex.training.features import compute_stage, load_inquiries
 from mavex.training.prepare import fetch_models, index_knowledge
 
 
-def compare(recipe, run_of, asked):
-    """`asked` has each question's text, its photo, and what scores an answer to it."""
-    *linking, proposing = stages_before("knowledge")
-    times, gains, linked, read, replaced = [], [], 0, 0, 0
-    for text, photo, score in asked:
-        inquiry, start = Inquiry(text, photo.read_bytes()), time.perf_counter()
-        (inquiry,) = run_stages(recipe, [inquiry], run_of, linking)
-        times.append(time.perf_counter() - start)
-        gains.append(0.0)
-        linked += bool(inquiry.subject)
-        if inquiry.reading and inquiry.reading.answers:
-            answer = decide_reading(inquiry.reading, inquiry.recognition, default_weights().reading, "")
-            read, replaced = read + 1, replaced + answer.confident
-            if answer.confident:
-                seen = run_stages(recipe, [inquiry], run_of, [proposing])[0].proposal.candidates[0].text
-                gains[-1] = score(answer.answer) - score(seen)
-                row(f"{text} ({inquiry.subject})", f"{answer.answer}, for {seen}: {gains[-1]:+.1f}")
-    row(f"Of {len(gains)} questions: linked, read, and replaced", f"{linked}, {read}, {replaced}")
-    row("The change in accuracy", "{:+.1f} ({:+.1f} to {:+.1f})".format(*100 * np.r_[np.mean(gains), interval(gains)]))
-    row("Seconds that linking and reading take: median, mean", f"{np.median(times):.2f}, {np.mean(times):.2f}")
+def without_labels(batch):
+    return [conclude(one, None, default_weights().reading, "") for one in batch]
+
+
+def score_linking(home, recipe, scorers, releases):
+    """`scorers` has, for each question, what scores an answer to it. Only those that are read can change."""
+    questions = list(scorers)
+    for stage in stages_before("proposal"):
+        compute_stage(home, recipe, stage, questions)
+    begun = load_inquiries(home, recipe, questions, "proposal")
+    read = [question for question, one in zip(questions, begun, strict=True) if one.is_read]
+    row(f"Of {len(questions)} questions: linked, read", f"{sum(bool(one.subject) for one in begun)}, {len(read)}")
+    for stage in STORED_STAGES:
+        compute_stage(home, recipe, stage, read)
+    linked = load_inquiries(home, recipe, read)
+    unlinked = [replace(one, recognition=None, reading=None) for one in linked]
+    for name, answer in releases.items():
+        gains, replaced, sure = np.zeros(len(questions)), 0, []
+        for place, (question, ours, theirs) in enumerate(zip(read, answer(linked), answer(unlinked), strict=True)):
+            gains[place] = (earned := scorers[question](ours.answer)) - scorers[question](theirs.answer)
+            replaced += ours.answer != theirs.answer
+            sure += [earned] * (ours.confident and ours.answer != theirs.answer)
+        row(f"{name}: answers replaced; those that are confident, and right", f"{replaced}; {len(sure)}, {sum(sure):g}")
+        row(f"{name}: the change in accuracy", str(Score.of(gains)))
+
+
+def with_items_as_articles(subject, folder):
+    """The documents are extracts. Each gets the opening by which a whole article is known to be about a thing."""
+    known = index_folder(subject.home, subject.recipe.snapshot, ARTICLES) / TEXTS
+    articles = pa.ipc.open_file(known).read_all().to_pylist()
+    for item in find_catalogue(folder).items:
+        text = "\n".join([f"The {item.name}", *(path.read_text() for path in item.documents)])
+        articles.append({"title": item.name, "url": item.name, "text": text})
+    config = Config(knowledge=KnowledgeSettings(linked_articles=len(articles)))
+    with tempfile.TemporaryDirectory() as data:
+        Path(data, "wikipedia").mkdir()
+        pq.write_table(pa.Table.from_pylist(articles), Path(data, "wikipedia", "articles.parquet"))
+        recipe = fetch_models(subject.home, config, Parts(validator=False, linking=True))
+        return index_knowledge(subject.home, recipe, Path(data))
+
+
+def catalogue_questions(rule, folder, every):
+    right, scorers = runpy.run_path(rule)["right"], {}
+    for one in [one for one in read_rows(folder) if one["answers"] and is_scored(one)][::every]:
+        photo, text = folder / "labelled" / one["image"], clean_question(one["question"])
+        scorers[Question(one["id"], text, str(photo), digest_file(photo), "test", "", ())] = partial(right, row=one)
+    return scorers
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--facts", nargs=2, type=Path, metavar=("RULE", "CATALOGUE"))
-    options, home = parser.parse_args(), Home.from_environment()
-    data = options.folder.resolve()
-    recipe = index_knowledge(home, fetch_models(home, Config(), Parts(validator=False, linking=True)), data)
-    recipe = replace(recipe, parts=Parts(linking=True))  # so that articles are read as they are beside a validator
-    resources = Resources(home, recipe, None)
-    run_of, held_out = cache(lambda stage: stage.load(resources)), in_split(read_questions(home, data), "calibration")
-    compare(recipe, run_of, [(one.text, Path(one.photo), partial(soft_score, question=one)) for one in held_out])
+    parser.add_argument("--every", type=int, default=1, help="ask one in this many of the catalogue's questions")
+    options = parser.parse_args()
+    subject, releases = Subject(options.folder.resolve()), {"No labels": without_labels}
+    scorers = {one: partial(soft_score, question=one) for one in in_split(subject.questions, "calibration")}
+    trained = Answerer(subject.folder, subject.version).answer
+    score_linking(subject.home, subject.recipe, scorers, releases | {"Trained": trained})
     if options.facts:
-        right, folder = runpy.run_path(options.facts[0])["right"], options.facts[1]
-        asked = [
-            (clean_question(one["question"]), folder / "labelled" / one["image"], partial(right, row=one))
-            for one in read_rows(folder)
-            if one["answers"] and is_scored(one)
-        ]
-        compare(recipe, run_of, asked)
+        recipe = with_items_as_articles(subject, options.facts[1])
+        score_linking(subject.home, recipe, catalogue_questions(*options.facts, options.every), releases)
 
 
 if __name__ == "__main__":

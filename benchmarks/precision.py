@@ -10,19 +10,19 @@ from mavex.evaluation.metric import benchmark_score, soft_score
 from mavex.evaluation.report import Score
 from mavex.models.settings import InferenceSettings
 from mavex.release.answerer import Answerer
-from mavex.training.features import compute_cases
+from mavex.training.features import at_local_precision, compute_cases, load_inquiries
 
 
 def score_precision(subject: Subject) -> None:
     questions, answerer = in_split(subject.questions, "calibration"), Answerer(subject.folder, subject.version)
     reference = replace(subject.recipe.config, inference=InferenceSettings("torch", "float32"))
-    cases = [
+    answered = []
+    for recipe in (subject.recipe, replace(subject.recipe, config=reference)):
         compute_cases(subject.home, recipe, questions)
-        for recipe in (subject.recipe, replace(subject.recipe, config=reference))
-    ]
-    tuned, exact = answers = [answerer.answer(side) for side in cases]
+        answered.append(load_inquiries(subject.home, at_local_precision(subject.home, recipe), questions))
+    tuned, exact = answers = [answerer.answer(side) for side in answered]
     chosen = [[answer.answer for answer in side] for side in answers]
-    first = [[case.proposal.candidates[0].text for case in side] for side in cases]
+    first = [[one.proposal.candidates[0].text for one in side] for side in answered]
     everything, easy = np.ones(len(questions), bool), np.array([not question.difficult for question in questions])
     for name, sides, score, counted in (
         ("The release, by the VQA rule", chosen, soft_score, everything),

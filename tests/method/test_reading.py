@@ -145,6 +145,20 @@ def test_a_generator_is_trusted_on_what_it_sees_and_never_on_a_fact(question, do
     assert (answer.answer, answer.confident, answer.doubt) == ("red", doubt is None, doubt)
 
 
+@pytest.mark.parametrize(("writer", "expected"), [(3, ("2 litres", None)), (-1, ("tea", "not_in_documents"))])
+def test_a_linked_article_gives_way_to_a_likelier_guess_unless_it_is_sure(writer, expected):
+    asked = inquiry(writer=writer)
+    guess = Proposal(asked.question, (Candidate("tea", {"blip": 0.0}),), None)
+    asked = replace(asked, recognition=replace(asked.recognition, linked=True), proposal=guess)
+    answer = conclude(asked, None, WEIGHTS, "1")
+    assert (answer.answer, answer.doubt, answer.question_evidence) == (*expected, asked.reading.passages)
+
+
+def test_each_release_has_its_own_level_for_what_is_not_in_the_documents():
+    doubts = [conclude(inquiry(writer=-0.6), None, replace(WEIGHTS, stated=level), "1").doubt for level in (0.3, 0.4)]
+    assert doubts == ["unsure", "not_in_documents"]
+
+
 def test_labels_move_the_weights_only_where_the_calibration_split_agrees():
     def examples(right, count=40):
         return [{"writer": np.array([1.0, 0]), "span": np.array([0, 1.0])}] * count, [np.eye(2)[right]] * count

@@ -107,4 +107,6 @@ def test_wikipedia_alone_links_a_photo_to_its_article_and_reads_it(release, tmp_
     assert {(one.source, one.reference) for one in answer.question_evidence} == {
         ("wikipedia", "https://example.org/Cat")
     }
+    (seen,) = ask("chelsea.png", "Which way are its ears pointing?")
+    assert (seen.item.name, seen.candidates[0].origin, seen.confident) == ("Cat", "photo", False)
     assert "Eileen Collins" not in [item.name for item in ask("astronaut.png", "Who is this?")[0].items]

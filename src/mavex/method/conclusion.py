@@ -25,8 +25,9 @@ def conclude(inquiry: Inquiry, validated: Answer | None, weights: ReadingWeights
     if inquiry.proposal and not inquiry.is_settled(validated is not None):
         seen = validated or _unvalidated(inquiry.proposal, release)
         doubt: Doubt | None = None if seen.confident else "unsure"
+        if recognition and recognition.linked and inquiry.reading:
+            seen = _citing(seen, inquiry.reading.passages)
         if recognition and recognition.linked and validated:
-            seen = _citing(seen, inquiry.reading.passages if inquiry.reading else ())
             # An article is about the kind, and the question may be about this one. So only a sure reading counts.
             # The nearest title is no such thing: it is often a related subject, such as "Meow" for a cat.
             answers = [one for one in answers if (one.confident or not recognition.item) and not inquiry.asks_the_name]

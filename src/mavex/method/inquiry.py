@@ -47,9 +47,12 @@ class Inquiry(Struct, frozen=True):
         return self.asks_the_name or bool(self.reading and self.reading.answers)
 
     def is_settled(self, has_validator: bool) -> bool:
-        """Whether the generators are left out. With a validator, they also try what is about no known item."""
-        known = not self.recognition or (self.recognition.item and not self.recognition.linked)
-        return self.is_read and bool(known or not has_validator)
+        """Whether the generators are left out. An article is about a kind, so it settles nothing about this photo.
+
+        With a validator, they also try what is about no known item.
+        """
+        known = not self.recognition or self.recognition.item
+        return self.is_read and not self.subject and bool(known or not has_validator)
 
     @property
     def subject(self) -> str:

@@ -109,7 +109,7 @@ def _read(resources: Resources) -> Run:
     parts, searches = resources.recipe.parts, [one.search for one in (resources.catalogue, resources.articles) if one]
     reader = Reader(resources.engine, resources.models, searches, resources.recipe.config)
     # Most open questions are not answered by an article, and the generators will answer them anyway.
-    least = WORTH_READING if parts.validator and not parts.documents else -inf
+    least = -inf if parts.documents else WORTH_READING
     return lambda batch: [
         reader.read(one.question, one.recognition, one.given, least) for one in batch if one.recognition
     ]

@@ -63,9 +63,9 @@ def compute_stage(home: Home, recipe: Recipe, stage: Stage, questions: Sequence[
     return files.save(zip(progress.track(step or stage.name, pending), results, strict=True))
 
 
-def load_inquiries(home: Home, recipe: Recipe, questions: Sequence[Question]) -> list[Inquiry]:
-    """From features that are all in the store, up to the last stage."""
-    return _read_through(_resources(home, recipe), questions, stages_before("answer"))
+def load_inquiries(home: Home, recipe: Recipe, questions: Sequence[Question], before: str = "answer") -> list[Inquiry]:
+    """From features that are all in the store, up to the stage that fills the field `before`."""
+    return _read_through(_resources(home, recipe), questions, stages_before(before))
 
 
 def load_cases(home: Home, recipe: Recipe, questions: Sequence[Question]) -> Sequence[Case]:

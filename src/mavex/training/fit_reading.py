@@ -23,7 +23,7 @@ def reading_weights(home: Home, recipe: Recipe, questions: Sequence[Question]) -
 
     def examples(split: Split) -> tuple[list[Signals], list[Array]]:
         asked, signals, labels = in_split(labelled(questions), split), list[Signals](), []
-        for question, one in zip(asked, load_inquiries(home, recipe, asked), strict=True):
+        for question, one in zip(asked, load_inquiries(home, recipe, asked, "proposal"), strict=True):
             # Another item's documents teach nothing about reading.
             read = one.recognition.items[0].name if one.recognition and one.recognition.items else question.item
             if one.reading and one.reading.answers and question.item in ("", read):
