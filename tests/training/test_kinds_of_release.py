@@ -18,15 +18,20 @@ from mavex.method.config import load_config
 from mavex.method.defaults import default_weights
 from mavex.method.stages import STORED_STAGES
 from mavex.release.manifest import read_release
-from mavex.training import fit, prepare
+from mavex.training import fit, gates, prepare
 from mavex.training.evaluate import report_on
 from mavex.training.features import answer_questions, compute_stage
 from mavex.training.survey import Survey
 
 
 @pytest.fixture
-def release(new_home, tmp_path):
-    home, folder = new_home(), tmp_path / "release"
+def home(new_home):
+    return new_home()
+
+
+@pytest.fixture
+def release(home, tmp_path):
+    folder = tmp_path / "release"
     config = load_config(write_config(tmp_path, models=tiny("owlvit", "siglip")))
 
     def make(data):
@@ -54,6 +59,14 @@ def test_documents_beside_a_trained_validator_answer_what_they_state(release, st
     assert (read.answer, read.confident, read.candidates[0].origin) == ("65 g", True, "documents")
     assert read.item.name in ("Cat", "Meow")  # the two titles nearly tie, and the processor's rounding decides
     assert (seen.answer, seen.candidates[0].origin) == ("meow", "photo")
+
+
+def test_a_validator_that_links_articles_is_gated_by_weights_from_other_photos(release, starter, home, tmp_path):
+    made, _ = release[0](starter)
+    held_out = in_split(Survey(starter).questions(tmp_path / "docs", None), "calibration")
+    as_fitted = [answer.confidence for answer in answer_questions(home, tmp_path / "release", "", held_out)]
+    assert made.recipe.parts.linking
+    assert gates._score(home, tmp_path / "release", held_out).confidences != pytest.approx(as_fitted)
 
 
 def test_a_catalogue_with_no_photos_and_an_item_with_no_documents_still_answer(release, tmp_path):

@@ -81,7 +81,8 @@ def _quality_checks(
 def _score(home: Home, folder: Path, questions: Sequence[Question]) -> quality.Scored:
     answerer = Answerer(folder, "")
     release = answerer.release
-    if release.reading:  # its weights come from the training split, and its floor is its best reader
+    # The readers' weights come from the training split, and their floor is the best reader.
+    if release.recipe.parts.documents or not release.recipe.parts.validator:
         answered = [(one, one.answer) for one in inquire(home, folder, "", questions) if one.answer]
         rows = [
             (
