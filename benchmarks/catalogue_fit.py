@@ -49,7 +49,7 @@ CERTAINTY |= {CORNERS_ALONE: 2}
 FOR_AN_ANSWER = {WRITER: 1.5, SPAN: 0.5, "writer_inside": 0, "span_inside": 0, "sentence_gap": 0.5, "passages": 0}
 FOR_AN_ANSWER |= {"cell": 0.5, "row_named": 1, "column_named": 0.5, "placed": 1.5, "several_lines": -2}
 FOR_AN_ANSWER |= dict.fromkeys(("repeats_question", "amount_missing", "several_numbers", "too_long"), -0.5)
-THRESHOLD, STATED = 0.62, 0.4
+THRESHOLD = 0.62
 # Another item's documents are read for one question in this many. That lead is wide, and each reading takes seconds.
 SWAPPED = 3
 
@@ -145,7 +145,7 @@ def fit(examples, right):
         for row, reading in judged
     ]
     start = {name: 0.5 * (name in (WRITER, SPAN)) for name in signals[0]}
-    reading = fit_reading(signals, labels, defaults.ReadingWeights(FOR_AN_ANSWER, start, THRESHOLD, STATED), RIDGE)
+    reading = fit_reading(signals, labels, defaults.ReadingWeights(FOR_AN_ANSWER, start, THRESHOLD), RIDGE)
     return defaults.Defaults(ranking, certainty, reading)
 
 

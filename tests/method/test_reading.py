@@ -154,11 +154,6 @@ def test_a_linked_article_gives_way_to_a_likelier_guess_unless_it_is_sure(writer
     assert (answer.answer, answer.doubt, answer.question_evidence) == (*expected, asked.reading.passages)
 
 
-def test_each_release_has_its_own_level_for_what_is_not_in_the_documents():
-    doubts = [conclude(inquiry(writer=-0.6), None, replace(WEIGHTS, stated=level), "1").doubt for level in (0.3, 0.4)]
-    assert doubts == ["unsure", "not_in_documents"]
-
-
 def test_labels_move_the_weights_only_where_the_calibration_split_agrees():
     def examples(right, count=40):
         return [{"writer": np.array([1.0, 0]), "span": np.array([0, 1.0])}] * count, [np.eye(2)[right]] * count

@@ -10,15 +10,11 @@ from mavex.method.weights import Weights
 
 
 class ReadingWeights(Struct, frozen=True):
-    """`ranking` orders a question's candidates. `support` gives the chance that the passages say a candidate.
-
-    An answer is confident from the `threshold` up. Below a support of `stated`, the documents are taken to have none.
-    """
+    """`ranking` orders a question's candidates. `support` gives the chance that the passages say a candidate."""
 
     ranking: Weights
     support: Weights
     threshold: float
-    stated: float = 0.3
 
 
 class Defaults(Struct, frozen=True):

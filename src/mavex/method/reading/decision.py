@@ -12,6 +12,8 @@ from mavex.core.sameness import answer_key
 from mavex.method.defaults import ReadingWeights
 from mavex.method.weights import Signals, fit_choice, fit_logistic, weigh
 
+# With less support than this for the best answer, the documents are taken to have none.
+STATED = 0.4
 # Below this confidence in the item, that is the doubt to name, whatever its documents say.
 KNOWN_ITEM = 0.5
 # How many more times the chosen answer counts when support is fitted. Rivals are mostly wrong, and would drag it down.
@@ -36,7 +38,7 @@ def decide_reading(reading: Reading, recognition: Recognition, weights: ReadingW
     confidence = best.support * (item if about_item else 1)
     if not recognition.items:
         confidence *= _share_of_files(best.evidence, reading.passages)
-    stated = best.support >= weights.stated
+    stated = best.support >= STATED
     doubt: Doubt = "unknown_item" if item < KNOWN_ITEM else "unsure" if stated else "not_in_documents"
     return _answer(candidates, confidence, doubt, weights, release, reading.passages)
 
