@@ -36,8 +36,9 @@ def open_feast(home: Home, recipe: Recipe) -> FeatureStore:
             database.execute("PRAGMA journal_mode=WAL")  # a server reads while a run writes
         _connect(home, recipe, folder, draft).apply(list(wanted))
 
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_name(f".{folder.name}.lock")):
+        folder.mkdir(exist_ok=True)
         if not _opens(folder / DATABASE):
             shutil.rmtree(folder)
         registry = folder / f"registry-{digest(str(home.features), [one.name for one in wanted])}"
