@@ -38,8 +38,7 @@ def decide_reading(reading: Reading, recognition: Recognition, weights: ReadingW
     confidence = best.support * (item if about_item else 1)
     if not recognition.items:
         confidence *= _share_of_files(best.evidence, reading.passages)
-    stated = best.support >= STATED
-    doubt: Doubt = "unknown_item" if item < KNOWN_ITEM else "unsure" if stated else "not_in_documents"
+    doubt: Doubt = "unknown_item" if item < KNOWN_ITEM else "not_in_documents" if best.support < STATED else "unsure"
     return _answer(candidates, confidence, doubt, weights, release, reading.passages)
 
 
