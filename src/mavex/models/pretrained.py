@@ -47,13 +47,13 @@ def fetch(home: Home, role: str, name: str) -> str:
                 return pinned
         downloads = home.models / f".{pin.name}.download"
         source = _download_spacy(name, downloads) if role == "spacy" else _download_from_hub(name, downloads)
-        stored = _store(home, source)
+        stored = _store(home, source, move=source.is_relative_to(downloads))
         shutil.rmtree(downloads, ignore_errors=True)
         home.store.write(pin, stored.encode())
         return stored
 
 
-def _store(home: Home, source: Path) -> str:
+def _store(home: Home, source: Path, *, move: bool = False) -> str:
     files = [
         path
         for path in source.rglob("*")
@@ -63,7 +63,8 @@ def _store(home: Home, source: Path) -> str:
     home.store.discard_if_damaged(target)
     if not target.exists():
         with tempfile.TemporaryDirectory(dir=home.models, prefix=".") as drafts:
-            shutil.copytree(source, draft := Path(drafts, "model"), ignore=shutil.ignore_patterns(".*"))
+            draft, bring = Path(drafts, "model"), shutil.move if move else shutil.copy2
+            shutil.copytree(source, draft, ignore=shutil.ignore_patterns(".*"), copy_function=bring)
             if (draft / "merges.txt").exists() and not (draft / "tokenizer.json").exists():
                 _write_tokenizer(draft)
             draft.rename(target)
@@ -79,8 +80,10 @@ def _write_tokenizer(folder: Path) -> None:
 
 
 def _download_from_hub(name: str, folder: Path) -> Path:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, snapshot_download
 
+    # Some set this to years, meaning no limit. The hub's HTTP client overflows on a wait of more than 24 days.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 24 * 60 * 60)
     repository, _, revision = name.partition("@")
     try:
         snapshot_download(
