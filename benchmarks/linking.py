@@ -34,9 +34,9 @@ from mavex.method.knowledge.settings import KnowledgeSettings
 from mavex.method.knowledge.source import index_folder
 from mavex.method.recipe import Parts
 from mavex.method.recognition.articles import TEXTS
-from mavex.method.stages import STORED_STAGES, stages_before
+from mavex.method.stages import stages_before
 from mavex.release.answerer import Answerer
-from mavex.training.features import compute_stage, load_inquiries
+from mavex.training.features import compute_features, compute_stage, load_inquiries
 from mavex.training.prepare import fetch_models, index_knowledge
 
 
@@ -52,9 +52,7 @@ def score_linking(home, recipe, scorers, releases):
     begun = load_inquiries(home, recipe, questions, "proposal")
     read = [question for question, one in zip(questions, begun, strict=True) if one.is_read]
     row(f"Of {len(questions)} questions: linked, read", f"{sum(bool(one.subject) for one in begun)}, {len(read)}")
-    for stage in STORED_STAGES:
-        compute_stage(home, recipe, stage, read)
-    linked = load_inquiries(home, recipe, read)
+    linked = load_inquiries(home, compute_features(home, recipe, read), read)
     unlinked = [replace(one, recognition=None, reading=None) for one in linked]
     for name, answer in releases.items():
         gains, replaced, sure = np.zeros(len(questions)), 0, []

@@ -10,16 +10,16 @@ from mavex.evaluation.metric import benchmark_score, soft_score
 from mavex.evaluation.report import Score
 from mavex.models.settings import InferenceSettings
 from mavex.release.answerer import Answerer
-from mavex.training.features import at_local_precision, compute_cases, load_inquiries
+from mavex.training.features import compute_features, load_inquiries
 
 
 def score_precision(subject: Subject) -> None:
     questions, answerer = in_split(subject.questions, "calibration"), Answerer(subject.folder, subject.version)
     reference = replace(subject.recipe.config, inference=InferenceSettings("torch", "float32"))
-    answered = []
-    for recipe in (subject.recipe, replace(subject.recipe, config=reference)):
-        compute_cases(subject.home, recipe, questions)
-        answered.append(load_inquiries(subject.home, at_local_precision(subject.home, recipe), questions))
+    answered = [
+        load_inquiries(subject.home, compute_features(subject.home, recipe, questions), questions)
+        for recipe in (subject.recipe, replace(subject.recipe, config=reference))
+    ]
     tuned, exact = answers = [answerer.answer(side) for side in answered]
     chosen = [[answer.answer for answer in side] for side in answers]
     first = [[one.proposal.candidates[0].text for one in side] for side in answered]

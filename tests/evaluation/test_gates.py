@@ -24,7 +24,7 @@ from mavex.release.answerer import Answerer
 from mavex.release.deployment import FORMAT, Deployment, append
 from mavex.storage.home import Home
 from mavex.supervisor.gate import check_serving
-from mavex.training import fit
+from mavex.training import fit, scoring
 from mavex.training.drift import measure_drift, write_profile
 from mavex.training.features import at_local_precision, load_cases
 from mavex.training.gates import check_quality
@@ -117,13 +117,12 @@ def test_no_answer_depends_on_its_own_label(home, releases):
 
     def confidences(first_label):
         labels = [np.array(first_label), *(np.array([place % 2, 0, 0]) for place in range(COUNT - 1))]
-        return quality.cross_fit(
-            held_out, signals, labels, release.calibration, release.recipe.config.decision
-        ).confidences
+        fitted = scoring.cross_fit(held_out, signals, labels, release.calibration, release.recipe.config.decision)
+        return np.array([weights.choose(one)[1] for weights, one in zip(fitted, signals, strict=True)])
 
     changed = confidences([1, 0, 0]) != confidences([0, 0, 1])
     assert not changed[0]
-    assert changed.sum() == COUNT * (quality.FOLDS - 1) / quality.FOLDS
+    assert changed.sum() == COUNT * (scoring.FOLDS - 1) / scoring.FOLDS
 
 
 def judged(new, old, generators=None, confidence=None, questions=None):
@@ -158,9 +157,15 @@ def test_a_lost_slice_or_worse_calibration_is_noticed_at_equal_accuracy():
 
 @pytest.mark.parametrize(
     ("wrong", "gap", "seconds", "result"),
-    [(1, 0.01, 9, "pass"), (2, 0, 1, "refuse"), (0, 0.03, 1, "refuse"), (0, 0, 11, "refuse")],
+    [
+        (1, 0.01, [9], "pass"),
+        (2, 0, [1], "refuse"),
+        (0, 0.03, [1], "refuse"),
+        (0, 0, [11, 11, 9], "refuse"),
+        (0, 0, [14, 6, 6], "inconclusive"),
+    ],
 )
 def test_served_answers_must_be_the_offline_ones_and_in_time(wrong, gap, seconds, result):
     offline = [Answer("cat", 0.5, False, "1", (), ())] * 20
     served = [replace(one, answer="dog" if n < wrong else "cat", confidence=0.5 + gap) for n, one in enumerate(offline)]
-    assert worst(list(serving.judge(offline, served, [seconds] * 20, ServingSettings()))) == result
+    assert worst(list(serving.judge(offline, served, seconds * 7, ServingSettings()))) == result

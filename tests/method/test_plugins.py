@@ -8,7 +8,6 @@ from mavex.api.answers import Evidence
 from mavex.api.errors import MavexError
 from mavex.core.records import in_split
 from mavex.data.validation import read_questions
-from mavex.evaluation.gates import quality
 from mavex.method.candidates.generator import Generator, Suggestion
 from mavex.method.candidates.proposer import generator_classes
 from mavex.method.config import Config
@@ -17,6 +16,7 @@ from mavex.release.answerer import Answerer
 from mavex.training import fit, prepare
 from mavex.training.evaluate import evaluate_release
 from mavex.training.features import answer_questions, compute_cases
+from mavex.training.scoring import score_release
 
 LABEL = Evidence("documents", "The label says Zanzibar.", "label.txt#line=1", 1.0)
 
@@ -62,9 +62,7 @@ def test_a_generator_and_a_signal_from_outside_reach_the_answer_the_report_and_t
         assert {candidate.origin for candidate in others} == {"photo"}
     report, _ = evaluate_release(home, folder, held_out)
     assert (report.signals["cue/cited"].mean, report.generators.mean) == (100, 0)
-    cases = compute_cases(home, recipe, held_out)
-    labels = fit.label(held_out, cases).labels
-    gated = quality.cross_fit(held_out, answerer.signals(cases), labels, calibration, recipe.config.decision)
+    gated = score_release(home, folder, held_out)
     assert gated.scores.mean() > gated.generators.mean() == 0
 
 

@@ -18,10 +18,13 @@ from mavex.method.config import load_config
 from mavex.method.defaults import default_weights
 from mavex.method.stages import STORED_STAGES
 from mavex.release.manifest import read_release
-from mavex.training import fit, gates, prepare
+from mavex.training import fit, prepare
 from mavex.training.evaluate import report_on
 from mavex.training.features import answer_questions, compute_stage
+from mavex.training.scoring import score_release
 from mavex.training.survey import Survey
+
+FOOD = "How much dry food does it need each day?"
 
 
 @pytest.fixture
@@ -50,23 +53,25 @@ def release(home, tmp_path):
     return make, ask
 
 
-def test_documents_beside_a_trained_validator_answer_what_they_state(release, starter):
+def test_documents_beside_a_trained_validator_answer_what_they_state_and_both_are_gated(
+    release, starter, home, tmp_path
+):
     make, ask = release
     saved(starter / "documents" / "cat.md", "# Feeding\n\nGive the cat 65 g of dry food each day.")
     made, reports = make(starter)
     assert (made.recipe.parts.validator, reports.report.questions, reports.reading.questions) == (True, 3, 3)
-    read, seen = ask("chelsea.png", "How much dry food does it need each day?", "What sound does this pet make?")
+    read, seen = ask("chelsea.png", FOOD, "What sound does this pet make?")
     assert (read.answer, read.confident, read.candidates[0].origin) == ("65 g", True, "documents")
     assert read.item.name in ("Cat", "Meow")  # the two titles nearly tie, and the processor's rounding decides
     assert (seen.answer, seen.candidates[0].origin) == ("meow", "photo")
 
-
-def test_a_validator_that_links_articles_is_gated_by_weights_from_other_photos(release, starter, home, tmp_path):
-    made, _ = release[0](starter)
-    held_out = in_split(Survey(starter).questions(tmp_path / "docs", None), "calibration")
-    as_fitted = [answer.confidence for answer in answer_questions(home, tmp_path / "release", "", held_out)]
-    assert made.recipe.parts.linking
-    assert gates._score(home, tmp_path / "release", held_out).confidences != pytest.approx(as_fitted)
+    opened = in_split(Survey(starter).questions(tmp_path / "docs", None), "calibration")
+    cat = starter_photo("chelsea.png")
+    stated = Question("food", FOOD, str(cat), digest_file(cat), "calibration", "own/shop", ("65 g",))
+    as_fitted = [answer.confidence for answer in answer_questions(home, tmp_path / "release", "", opened)]
+    gated = score_release(home, tmp_path / "release", [*opened, stated])
+    assert gated.confidences[:-1] != pytest.approx(as_fitted)  # they are by weights from other photos
+    assert (gated.scores[-1], gated.confidences[-1]) == (1, pytest.approx(read.confidence))
 
 
 def test_a_catalogue_with_no_photos_and_an_item_with_no_documents_still_answer(release, tmp_path):

@@ -9,7 +9,7 @@ from mavex.api.answers import Answer
 from mavex.core.records import DOCUMENTS, SOLVED, SOURCES, Case
 from mavex.method.conclusion import conclude
 from mavex.method.inquiry import Inquiry
-from mavex.method.validator.decision import decide
+from mavex.method.validator.decision import Calibration, decide
 from mavex.method.weights import Signals
 from mavex.release.manifest import WEIGHTS, read_release
 
@@ -31,12 +31,12 @@ class Answerer:
         return read_signals(self._validator, cases, self.release.recipe.config)
 
     def answer(self, batch: Sequence[Inquiry]) -> list[Answer]:
-        release, cases = self.release, [one.case for one in batch if one.knowledge]
-        signals = iter(self.signals(cases) if cases else ())
-        absent = tuple(source for source in (*SOURCES, SOLVED, DOCUMENTS) if source not in release.recipe.sources)
-        answers = []
-        for one in batch:
-            validated = decide(one.case, next(signals), release.calibration, self._version) if one.knowledge else None
-            answer = conclude(one, validated, release.reading, self._version)
-            answers.append(structs.replace(answer, absent_sources=absent))
-        return answers
+        cases = [one.case for one in batch if one.knowledge]
+        signals, calibration = iter(self.signals(cases) if cases else ()), self.release.calibration
+        return [self.answer_by(one, next(signals) if one.knowledge else None, calibration) for one in batch]
+
+    def answer_by(self, inquiry: Inquiry, signals: Signals | None, calibration: Calibration) -> Answer:
+        validated = decide(inquiry.case, signals, calibration, self._version) if signals else None
+        answer = conclude(inquiry, validated, self.release.reading, self._version)
+        absent = tuple(source for source in (*SOURCES, SOLVED, DOCUMENTS) if source not in self.release.recipe.sources)
+        return structs.replace(answer, absent_sources=absent)

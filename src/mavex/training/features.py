@@ -1,7 +1,7 @@
 """Takes labelled questions through the stages, by way of Feast's offline store, so that no slow work is done twice."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import batched
 from pathlib import Path
@@ -68,21 +68,24 @@ def load_inquiries(home: Home, recipe: Recipe, questions: Sequence[Question], be
     return _read_through(_resources(home, recipe), questions, stages_before(before))
 
 
+def stream_inquiries(home: Home, recipe: Recipe, questions: Sequence[Question]) -> Iterator[Inquiry]:
+    for part in batched(questions, READ_AT_ONCE, strict=False):
+        yield from load_inquiries(home, recipe, part)
+
+
 def load_cases(home: Home, recipe: Recipe, questions: Sequence[Question]) -> Sequence[Case]:
-    parts = batched(questions, READ_AT_ONCE, strict=False)
-    return SpooledCases(home.training, (one.case for part in parts for one in load_inquiries(home, recipe, part)))
+    return SpooledCases(home.training, (one.case for one in stream_inquiries(home, recipe, questions)))
 
 
 def compute_cases(home: Home, recipe: Recipe, questions: Sequence[Question]) -> Sequence[Case]:
-    """At this machine's precision. Features that the store lacks are computed first."""
-    return load_cases(home, _compute_all(home, recipe, questions), questions)
+    return load_cases(home, compute_features(home, recipe, questions), questions)
 
 
 def inquire(home: Home, folder: Path, version: str, questions: Sequence[Question]) -> list[Inquiry]:
     """As the release in `folder` does."""
     from mavex.release.answerer import Answerer
 
-    recipe = _compute_all(home, read_release(folder).recipe, questions)
+    recipe = compute_features(home, read_release(folder).recipe, questions)
     resources = replace(_resources(home, recipe), open_answerer=lambda: Answerer(folder, version).answer)
     return _read_through(resources, questions, STAGES)
 
@@ -95,7 +98,8 @@ def at_local_precision(home: Home, recipe: Recipe) -> Recipe:
     return structs.replace(recipe, precision=choose_engine(home, recipe.config.inference).precision)
 
 
-def _compute_all(home: Home, recipe: Recipe, questions: Sequence[Question]) -> Recipe:
+def compute_features(home: Home, recipe: Recipe, questions: Sequence[Question]) -> Recipe:
+    """Stores the features that are lacking, at this machine's precision. Returns the recipe that they are under."""
     recipe = at_local_precision(home, recipe)
     for stage in STORED_STAGES:
         compute_stage(home, recipe, stage, shard_of(questions, 0, 1))

@@ -3,9 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 
-import numpy as np
 from msgspec import structs
 
 from mavex.api.errors import MavexError
@@ -14,20 +12,16 @@ from mavex.evaluation.gates import quality
 from mavex.evaluation.gates.catalogue import judge_catalogue
 from mavex.evaluation.gates.floors import judge_floors, judge_must_pass
 from mavex.evaluation.gates.verdict import FORMAT, Check, Gate, Verdict, worst, write_verdict
-from mavex.evaluation.metric import soft_score
-from mavex.evaluation.reading_report import reader_alone
 from mavex.lifecycle.download import fetch_release
 from mavex.lifecycle.registry import Registry
 from mavex.method.gate_settings import QualitySettings
-from mavex.method.reading.signals import WRITER
-from mavex.release.answerer import Answerer
 from mavex.release.deployment import Identity
 from mavex.release.manifest import read_release
 from mavex.storage.home import Home
 from mavex.training.drift import read_profile
 from mavex.training.evaluate import listing_of
-from mavex.training.features import answer_questions, compute_cases, inquire
-from mavex.training.fit import label
+from mavex.training.features import answer_questions
+from mavex.training.scoring import score_release
 
 
 def check_quality(
@@ -69,34 +63,13 @@ def _quality_checks(
         yield Check("sample", "inconclusive", detail)
     if photos < (1 if new else 2):  # a validator is scored on each photo by weights from the others
         return
-    challenger = _score(home, folders[0], held_out)
+    challenger = score_release(home, folders[0], held_out)
     yield from judge_floors(held_out, challenger, settings)
-    champion = _score(home, folders[1], held_out) if folders[1:] and (enough or compared) else None
+    champion = score_release(home, folders[1], held_out) if folders[1:] and (enough or compared) else None
     if enough:
         yield from quality.judge(held_out, challenger, champion, settings)
     elif champion:
         yield quality.no_loss(challenger.scores - champion.scores, settings.margin)
-
-
-def _score(home: Home, folder: Path, questions: Sequence[Question]) -> quality.Scored:
-    answerer = Answerer(folder, "")
-    release = answerer.release
-    # The readers' weights come from the training split, and their floor is the best reader.
-    if release.recipe.parts.documents or not release.recipe.parts.validator:
-        answered = [(one, one.answer) for one in inquire(home, folder, "", questions) if one.answer]
-        rows = [
-            (
-                soft_score(answer.answer, asked),
-                answer.confidence,
-                soft_score(reader_alone(one, WRITER), asked),
-                answer.confident,
-            )
-            for asked, (one, answer) in zip(questions, answered, strict=True)
-        ]
-        return quality.Scored(*np.transpose(rows))
-    cases = compute_cases(home, release.recipe, questions)
-    signals, labels = answerer.signals(cases), label(questions, cases).labels
-    return quality.cross_fit(questions, signals, labels, release.calibration, release.recipe.config.decision)
 
 
 def record_verdict(

@@ -12,45 +12,19 @@ from mavex.evaluation.gates.verdict import Check, Result
 from mavex.evaluation.observations import question_kind
 from mavex.evaluation.report import calibration_error
 from mavex.method.gate_settings import QualitySettings
-from mavex.method.validator.decision import Calibration, calibrate
-from mavex.method.validator.settings import DecisionSettings
-from mavex.method.validator.signals import BASELINE
-from mavex.method.weights import Signals
 
-FOLDS = 5
 ERROR_RATE = 0.05
 RESAMPLES = 400
 
 
 @dataclass(frozen=True)
 class Scored:
-    """For each question: its answer's score, confidence and mark, and the score of the generators' own answer."""
+    """For each question: its answer's score, confidence and mark, and the score that it has without validation."""
 
     scores: Array
     confidences: Array
     generators: Array
     confident: Array
-
-
-def cross_fit(
-    questions: Sequence[Question],
-    signals: Sequence[Signals],
-    labels: Sequence[Array],
-    shipped: Calibration,
-    settings: DecisionSettings,
-) -> Scored:
-    """A release's own fusion was fitted on these questions, so each fold is answered by one fitted on the others."""
-    photos = sorted({question.photo_digest for question in questions})
-    folds = np.searchsorted(photos, [question.photo_digest for question in questions]) % FOLDS
-    scores, confidences = np.zeros(len(questions)), np.zeros(len(questions))
-    for fold in np.unique(folds):
-        rest = np.flatnonzero(folds != fold).tolist()
-        fitted = calibrate([signals[row] for row in rest], [labels[row] for row in rest], shipped.cues, settings)
-        for row in np.flatnonzero(folds == fold).tolist():
-            place, confidences[row] = fitted.choose(signals[row])
-            scores[row] = labels[row][place]
-    baseline = [earned[found[BASELINE].argmax()] for found, earned in zip(signals, labels, strict=True)]
-    return Scored(scores, confidences, np.array(baseline), confidences >= shipped.threshold)
 
 
 def judge(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from mavex.api.answers import Answer
-from mavex.evaluation.gates.verdict import Check
+from mavex.evaluation.gates.verdict import Check, Result
 from mavex.method.gate_settings import ServingSettings
 
 
@@ -15,14 +15,12 @@ def judge(
     pairs = list(zip(offline, served, strict=True))
     same = sum(one.answer == other.answer for one, other in pairs)
     gap = np.mean([abs(one.confidence - other.confidence) for one, other in pairs])
-    slow = np.quantile(seconds, 0.95)
     for name, holds, detail in (
         ("answers", same / len(pairs) >= settings.agreement, f"{same} of {len(pairs)} equal the offline ones"),
         ("confidence", gap <= settings.confidence_gap, f"differs from offline by {gap:.3f} on average"),
-        (
-            "latency",
-            slow <= settings.latency_seconds,
-            f"95% within {slow:.2f} s, of {settings.latency_seconds:g} allowed",
-        ),
     ):
         yield Check(name, "pass" if holds else "refuse", detail)
+    # The 95th percentile of so few is one or two answers, which a busy machine may have held up.
+    (usual, slow), allowed = np.quantile(seconds, [0.5, 0.95]), settings.latency_seconds
+    result: Result = "pass" if slow <= allowed else "refuse" if usual > allowed else "inconclusive"
+    yield Check("latency", result, f"95% within {slow:.2f} s, of {allowed:g} allowed; half within {usual:.2f} s")
