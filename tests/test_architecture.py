@@ -33,6 +33,10 @@ def test_callers_and_the_list_of_stages_import_no_model_library(module):
     assert not imported_by(module) & {"torch", "transformers", "openvino", "spacy", "pandas"}
 
 
+def test_the_supervisor_imports_no_model_library():
+    assert not imported_by("mavex.cli.serve") & {"torch", "transformers", "spacy"}
+
+
 def test_the_compiled_pipeline_is_current(tmp_path):
     compile_pipeline(tmp_path / "training.yaml")
     assert (tmp_path / "training.yaml").read_text() == COMPILED.read_text(), "run `make generate`"

@@ -47,7 +47,7 @@ spec:
             preStop:
               exec: {command: [sleep, "60"]}
           resources:
-            requests: {cpu: "2", memory: 6Gi, ephemeral-storage: 15Gi}
+            requests: {cpu: "2", memory: 6Gi, ephemeral-storage: 20Gi}
             # For two releases that share no model, during a switch.
             limits: {memory: 12Gi}
           volumeMounts:

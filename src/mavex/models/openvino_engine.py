@@ -1,8 +1,9 @@
-"""Runs networks in OpenVINO on a CPU. Each is converted from torch once and kept on disk."""
+"""Runs networks in OpenVINO on a CPU. Each is converted from torch and compiled once, and kept on disk."""
 
 import gc
 import mmap
 import os
+import re
 import threading
 import warnings
 from contextlib import nullcontext
@@ -17,9 +18,11 @@ from mavex.core.records import Array
 from mavex.models import quantisation, sample_texts
 from mavex.models.engine import Network, Run
 from mavex.storage.home import Home
+from mavex.storage.store import Store
 
 # These decide every converted network, beside its own source.
 SHARED = quantisation, sample_texts
+CONVERTED, COMPILED = "model.xml", "model.blob"
 # OpenVINO sets up its kernels in a first call, and has crashed when two threads made theirs at once.
 _FIRST_CALL = threading.Lock()
 
@@ -39,7 +42,9 @@ class OpenVinoEngine:
         self._bfloat16 = (
             reduced and not capped and "BF16" in self._core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         )
-        self._bits = 8 if not capped and "_vnni" in Path("/proc/cpuinfo").read_text() else 7
+        flags = re.findall(r"\b(?:avx|amx)\w*", Path("/proc/cpuinfo").read_text())
+        self._instructions = ["avx2"] if capped else sorted(set(flags))
+        self._bits = 8 if any(flag.endswith("_vnni") for flag in self._instructions) else 7
 
     @property
     def precision(self) -> str:
@@ -56,11 +61,11 @@ class OpenVinoEngine:
         )
         converted = self._home.cache / "openvino" / f"{network.name}-{key}"
         self._home.store.build_once(converted, lambda draft: _convert(network, folder, bits, halved, compressed, draft))
-        return converted / "model.xml"
+        return converted / CONVERTED
 
     def load(self, network: Network, folder: Path) -> Run:
         if (network, folder) not in self._compiled:
-            self._compiled[network, folder] = self._compile(network, folder)
+            self._compiled[network, folder] = self._open(network, folder)
         compiled, weights = self._compiled[network, folder]
         request, first, turn = compiled.create_infer_request(), True, threading.Lock()
 
@@ -76,7 +81,27 @@ class OpenVinoEngine:
 
         return run
 
-    def _compile(self, network: Network, folder: Path) -> tuple[ov.CompiledModel, mmap.mmap]:
+    def _open(self, network: Network, folder: Path) -> tuple[ov.CompiledModel, mmap.mmap]:
+        options = self._options(network)
+        compiled = self._compile_once(self.prepare(network, folder), options)
+        if self._workers > 1:
+            options |= {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": str(self._workers)}
+        with compiled.open("rb") as file:
+            weights = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        mapped = ov.Tensor(np.frombuffer(weights, np.uint8), shared_memory=True)
+        return self._core.import_model(mapped, "CPU", options), weights
+
+    def _compile_once(self, converted: Path, options: dict[str, Any]) -> Path:
+        """Reading the result takes a quarter of the time. It stays in the home, as a server may not write the store."""
+
+        def write(draft: Path) -> None:
+            exported = self._core.compile_model(converted, "CPU", options).export_model()
+            (draft / COMPILED).write_bytes(exported.getbuffer())
+
+        name = f"{converted.parent.name}-{digest(options, self._instructions)}"
+        return Store().build_once(self._home.cache / "compiled" / name, write) / COMPILED
+
+    def _options(self, network: Network) -> dict[str, Any]:
         options: dict[str, Any] = {
             "INFERENCE_PRECISION_HINT": "bf16" if self._bfloat16 and network.least != "float32" else "f32",
             # Several processes share the cores, and would all pin their first thread to the same one.
@@ -86,15 +111,7 @@ class OpenVinoEngine:
         }
         if self._bits == 7:
             options["DYNAMIC_QUANTIZATION_GROUP_SIZE"] = 0  # it needs VNNI
-        if self._workers > 1:
-            options |= {"PERFORMANCE_HINT": "THROUGHPUT", "NUM_STREAMS": str(self._workers)}
-        path = self.prepare(network, folder)
-        with path.with_suffix(".bin").open("rb") as file:
-            weights = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-        model = self._core.read_model(
-            path.read_bytes(), ov.Tensor(np.frombuffer(weights, np.uint8), shared_memory=True)
-        )
-        return self._core.compile_model(model, "CPU", options), weights
+        return options
 
 
 def _convert(network: Network, folder: Path, bits: int, halved: bool, compressed: bool, target: Path) -> None:
@@ -112,6 +129,6 @@ def _convert(network: Network, folder: Path, bits: int, halved: bool, compressed
     if compressed:
         quantisation.compress(model)
     # int8's scales are too small for float16.
-    ov.save_model(model, target / "model.xml", compress_to_fp16=halved and not (bits or compressed))
+    ov.save_model(model, target / CONVERTED, compress_to_fp16=halved and not (bits or compressed))
     del model, module
     gc.collect()

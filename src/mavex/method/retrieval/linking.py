@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,12 +12,14 @@ from mavex.core.probability import sigmoid
 from mavex.core.recent import Recent
 from mavex.core.records import Array, LinkedObject
 from mavex.method.candidates.tree import causal_mask
-from mavex.method.retrieval.phrases import Phrase
 from mavex.method.retrieval.settings import RetrievalSettings
 from mavex.method.retrieval.vocabulary import KINDS, OBJECTS, VAGUE, attributes_of
 from mavex.models.engine import Engine, Network
 from mavex.models.pretrained import Models
 from mavex.models.tokens import load_tokenizer, pad
+
+if TYPE_CHECKING:  # every server reads the networks' names below, and spaCy brings torch
+    from mavex.method.retrieval.phrases import Phrase
 
 VISION, TEXT = Network("owlvit", "OwlVitVision", "int8"), Network("owlvit", "OwlVitText")
 TEXT_LENGTH = 16
