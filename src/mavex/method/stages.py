@@ -30,8 +30,6 @@ if TYPE_CHECKING:
     from mavex.method.retrieval.search import HitCache
 
 
-# The ranker's logit from which a linked article is read.
-WORTH_READING = -4.0
 # Gives one result for each inquiry.
 type Run = Callable[[Sequence[Inquiry]], Sequence[object]]
 
@@ -104,7 +102,7 @@ def _recognise(resources: Resources) -> Run:
 
 
 def _read(resources: Resources) -> Run:
-    from mavex.method.reading.reader import Reader
+    from mavex.method.reading.reader import WORTH_READING, Reader
 
     parts, searches = resources.recipe.parts, [one.search for one in (resources.catalogue, resources.articles) if one]
     reader = Reader(resources.engine, resources.models, searches, resources.recipe.config)

@@ -26,6 +26,8 @@ from mavex.models.pretrained import Models
 PROPOSED = 5
 # A span whose logit is further than this below the best one's is not worth scoring.
 SPAN_MARGIN = 6.0
+# The ranker's logit from which a linked article is read.
+WORTH_READING = -4.0
 
 
 class Reader:
