@@ -16,6 +16,8 @@ class TorchEngine:
         self.device, self._gpu = device, device == "cuda"
         self._bfloat16 = reduced and self._gpu and torch.cuda.is_bf16_supported(including_emulation=False)
         self.batch, self.stride = (16, 16) if self._gpu else (1, 1)
+        if self._gpu:  # cuDNN would round float32 convolutions to ten bits
+            torch.backends.cudnn.allow_tf32 = False
         self._built: dict[tuple[Network, Path], Forward] = {}
         # Threads share the graphs, and none may use the GPU while one is recorded.
         self._turn = threading.Lock()
