@@ -26,7 +26,7 @@ from mavex.storage.home import Home
 from mavex.supervisor.gate import check_serving
 from mavex.training import fit, scoring
 from mavex.training.drift import measure_drift, write_profile
-from mavex.training.features import at_local_precision, load_cases
+from mavex.training.features import answer_questions, at_local_precision, load_cases
 from mavex.training.gates import check_quality
 
 COUNT = 150
@@ -123,6 +123,13 @@ def test_no_answer_depends_on_its_own_label(home, releases):
     changed = confidences([1, 0, 0]) != confidences([0, 0, 1])
     assert not changed[0]
     assert changed.sum() == COUNT * (scoring.FOLDS - 1) / scoring.FOLDS
+
+
+def test_one_photo_is_scored_by_the_releases_own_weights(home, releases):
+    answerer, asked = Answerer(home.root / "good", ""), QUESTIONS[10:11]
+    (answer,) = answer_questions(home, home.root / "good", "", asked)
+    assert answerer.release.recipe.parts.validator
+    assert scoring.score_release(home, home.root / "good", asked).confidences == pytest.approx([answer.confidence])
 
 
 def judged(new, old, generators=None, confidence=None, questions=None):

@@ -49,6 +49,8 @@ def cross_fit(
 ) -> list[Calibration]:
     """For each question, weights from the other folds of photos. `shipped` gives the cues and the threshold."""
     photos = [question.photo_digest for question in questions]
+    if len(set(photos)) == 1:  # there is no other fold, and the gate finds so small a sample inconclusive
+        return [shipped] * len(photos)
     folds, fitted = np.unique(photos, return_inverse=True)[1] % FOLDS, {}
     for fold in np.unique(folds):
         rest = np.flatnonzero(folds != fold).tolist()
