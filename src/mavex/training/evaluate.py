@@ -14,7 +14,7 @@ from mavex.method.recipe import Recipe
 from mavex.release.answerer import Answerer
 from mavex.release.manifest import read_release
 from mavex.storage.home import Home
-from mavex.training.features import at_local_precision, compute_cases, inquire
+from mavex.training.features import compute_features, inquire, load_cases
 
 
 class Reports(Struct, frozen=True):
@@ -40,6 +40,6 @@ def listing_of(home: Home, recipe: Recipe) -> Listing | None:
 
 def evaluate_release(home: Home, folder: Path, questions: Sequence[Question]) -> tuple[Report, list[Change]]:
     answerer = Answerer(folder, "")
-    recipe = at_local_precision(home, answerer.release.recipe)
-    cases = compute_cases(home, recipe, questions)
+    recipe = compute_features(home, answerer.release.recipe, questions)
+    cases = load_cases(home, recipe, questions)
     return build_report(questions, cases, answerer.signals(cases), answerer.release.calibration, recipe)
