@@ -74,6 +74,14 @@ def test_documents_beside_a_trained_validator_answer_what_they_state_and_both_ar
     assert (gated.scores[-1], gated.confidences[-1]) == (1, pytest.approx(read.confidence))
 
 
+def test_a_validator_that_links_articles_is_gated_by_weights_from_other_photos(release, starter, home, tmp_path):
+    made, _ = release[0](starter)
+    held_out = in_split(Survey(starter).questions(tmp_path / "docs", None), "calibration")
+    as_fitted = [answer.confidence for answer in answer_questions(home, tmp_path / "release", "", held_out)]
+    assert made.recipe.parts.linking
+    assert score_release(home, tmp_path / "release", held_out).confidences != pytest.approx(as_fitted)
+
+
 def test_a_catalogue_with_no_photos_and_an_item_with_no_documents_still_answer(release, tmp_path):
     make, ask = release
     saved(tmp_path / "shop" / "catalogue" / "Tabby cat" / "care.txt", "It sleeps for 16 hours a day.")
